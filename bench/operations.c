@@ -51,5 +51,10 @@ int main(void) {
         compare_making(&b);
         compare_solver(&b);
     }
+    /* These could have a tile of 32 rows, and so take another way. */
+    for (size_t which = GRID_3D; which <= UNIFORM; which++) {
+        const struct matrix *m = matrix_at(which);
+        compare_transposing(&(struct bench){m, m->rows, m->nnz, upload_matrix(m, CSL_F64)});
+    }
     return 0;
 }

@@ -42,6 +42,7 @@ void compare(const char *name, struct bench *b, timed *direct, timed *ours);
 
 void compare_repeated(struct bench *b);
 void compare_making(struct bench *b);
+void compare_transposing(struct bench *b); /* needs only the matrix */
 void compare_solver(struct bench *b);
 
 /* IC(0) or ILU(0) of the grid by direct calls, into a new array of values. */

@@ -173,8 +173,12 @@ PAIR(to_dense, to_dense(b), csl_spmat_to_dense(gpu, b->A, b->operand))
 PAIR(from_dense, from_dense(b), dropping(csl_spmat_from_dense(gpu, b->operand, CSL_CSR, &made)))
 /* clang-format on */
 
-void compare_making(struct bench *b) {
+void compare_transposing(struct bench *b) {
     COMPARE("CSR to CSC", to_csc);
+}
+
+void compare_making(struct bench *b) {
+    compare_transposing(b);
     COMPARE("CSR to COO", to_coo);
     MUST(csl_spmat_convert(gpu, b->A, CSL_COO, (csl_spmat **)&b->operand));
     COMPARE("COO to CSR", from_coo);

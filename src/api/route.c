@@ -142,7 +142,9 @@ static csl_status prepare_matrix(csl_plan *plan, const struct csl_task *t, size_
     bool risky = s->as_vectors && s->form != CSL_AS_NOTHING &&
                  route->sparse.fields.format == CSL_CSR &&
                  csl_risks_32_rows(t, route->sparse.is_copy);
-    if (s->form == CSL_AS_COO || risky)
+    if (risky && !t->lasting && !route->sparse.is_copy)
+        CSL_TRY(csl_sparse_share_row_list(context, plan->matrix, &route->sparse));
+    else if (s->form == CSL_AS_COO || risky)
         CSL_TRY(csl_sparse_list_rows(context, plan->allocate, &route->sparse));
     /* The only one of COO's that is relied on for mixed precision. */
     if (risky && !csl_is_uniform(t))

@@ -1,5 +1,4 @@
 #include "api/sparse.h"
-#include "api/defects.h"
 #include "api/launch.h"
 
 void csl_sparse_free(struct csl_sparse *sparse) {
@@ -82,45 +81,6 @@ static csl_status copy_by_sorting(csl_context *context, const csl_spmat_fields *
     return csl_compress(context, rows, 0, f);
 }
 
-/* The buffer itself if it is 32-bit, zero-based and aligned, or else a temporary copy that is. */
-static csl_status narrowed(csl_context *context, csl_buffer *indices, int64_t count, int base,
-                           csl_buffer **narrow) {
-    if (indices->type == CSL_I64 || base || !csl_is_aligned(indices->address))
-        return csl_new_indices(context, csl_temporary, CSL_I32, indices, count, -base, narrow);
-    *narrow = csl_retain(indices);
-    return CSL_OK;
-}
-
-/* Moves the values themselves, or else their positions, which pass for floats. */
-static csl_status copy_by_transposing(csl_context *context, const csl_spmat_fields *from,
-                                      bool move_values, struct csl_sparse *to) {
-    csl_spmat_fields *f = &to->fields;
-    CSL_AUTO csl_buffer *offsets = NULL;
-    CSL_AUTO csl_buffer *indices = NULL;
-    CSL_AUTO csl_buffer *positions = NULL;
-    CSL_AUTO csl_buffer *workspace = NULL;
-    CSL_TRY(narrowed(context, from->offsets, from->rows + 1, from->base, &offsets));
-    CSL_TRY(narrowed(context, from->indices, from->nnz, from->base, &indices));
-    if (!move_values)
-        CSL_TRY(csl_new_indices(context, csl_temporary, CSL_I32, NULL, f->nnz, 0, &positions));
-    const csl_buffer *payload = move_values ? from->values : positions;
-    csl_buffer **moved = move_values ? &f->values : &to->map;
-    CSL_TRY(csl_allocate(context, payload->type, f->nnz, moved));
-    CSL_TRY(csl_allocate(context, CSL_I32, f->rows + 1, &f->offsets));
-    CSL_TRY(csl_allocate(context, CSL_I32, f->nnz, &f->indices));
-
-#define ARGUMENTS                                                                                  \
-    (int)from->rows, (int)from->cols, (int)f->nnz, csl_pointer(payload), csl_pointer(offsets),     \
-        csl_pointer(indices), csl_pointer(*moved), csl_pointer(f->offsets),                        \
-        csl_pointer(f->indices), csl_nv_type(move_values ? payload->type : CSL_F32),               \
-        NV_CUSPARSE_ACTION_NUMERIC, NV_CUSPARSE_INDEX_BASE_ZERO, NV_CUSPARSE_CSR2CSC_ALG1
-    size_t bytes = 0;
-    CSL_TRY(CSL_SPARSE(context, cusparseCsr2cscEx2_bufferSize, ARGUMENTS, &bytes));
-    CSL_TRY(csl_workspace(context, csl_temporary, bytes, &workspace));
-    return CSL_SPARSE(context, cusparseCsr2cscEx2, ARGUMENTS, csl_pointer(workspace));
-#undef ARGUMENTS
-}
-
 static csl_status copy_structure(csl_context *context, const csl_spmat *A, csl_op op,
                                  unsigned needs, struct csl_sparse *to) {
     CSL_AUTO_SPARSE own = {0};
@@ -136,14 +96,8 @@ static csl_status copy_structure(csl_context *context, const csl_spmat *A, csl_o
         return csl_new_indices(context, csl_allocate, CSL_I32, from->indices, f->nnz, -from->base,
                                &f->indices);
     }
-    bool unsound = csl_has_defect(context, CSL_DEFECT_TRANSPOSE_32_ROWS) &&
-                   csl_spmat_is(A, CSL_SMALL_TILE_OF_32_ROWS);
-    if (from->format == CSL_CSR && flip && f->nnz && f->nnz <= f->rows * f->cols && !unsound)
-        return copy_by_transposing(context, from,
-                                   !(needs & CSL_NEEDS_MAP) && !to->conjugate &&
-                                       csl_is_standard(from->values->type) &&
-                                       csl_is_aligned(from->values->address),
-                                   to);
+    if (from->format == CSL_CSR && flip && f->nnz)
+        return csl_transpose_structure(context, A, from, needs & CSL_NEEDS_MAP, to);
     return copy_by_sorting(context, from, A->lengths.values, flip, to);
 }
 
@@ -190,18 +144,6 @@ csl_status csl_sparse_fill(csl_context *context, const csl_spmat *A, struct csl_
         return CSL_OK;
     CSL_TRY(csl_allocate(context, csl_spmat_type(A), count, &f->values));
     return csl_gather(context, f->values, A->fields.values, sparse->map, count, sparse->conjugate);
-}
-
-csl_status csl_sparse_list_rows(csl_context *context, csl_allocator *allocate,
-                                struct csl_sparse *sparse) {
-    csl_spmat_fields *f = &sparse->fields;
-    CSL_TRY(allocate(context, CSL_I32, f->nnz, &f->row_indices));
-    CSL_TRY(CSL_LAUNCH(context, list_rows, (f->nnz + K_RUN - 1) / K_RUN, f->row_indices->address,
-                       csl_indices(f->offsets, 0), f->nnz, f->rows, f->base));
-    CSL_REPLACE(f->offsets, NULL);
-    f->format = CSL_COO;
-    sparse->listed_rows = true;
-    return CSL_OK;
 }
 
 csl_status csl_one_stored_zero(csl_context *context, csl_allocator *allocate, int64_t rows,

@@ -65,9 +65,21 @@ csl_status csl_sparse_keep_lower(csl_context *context, struct csl_sparse *sparse
  * most_stored values, in which case it stays as it is (sliced.c). */
 csl_status csl_sparse_slice(csl_context *context, int64_t most_stored, struct csl_sparse *sparse);
 
-/* Turns 32-bit CSR into COO. */
+/* Gives *to, which has its sizes, the structure of the transpose of from, which is A as CSR. It
+ * gets a map, or unless one is needed perhaps the values (transpose.c). */
+csl_status csl_transpose_structure(csl_context *context, const csl_spmat *A,
+                                   const csl_spmat_fields *from, bool needs_map,
+                                   struct csl_sparse *to);
+
+/* Writes the row of each entry of CSR into a 32-bit buffer, in the matrix's base (row_list.c). */
+csl_status csl_list_rows(csl_context *context, const csl_spmat_fields *fields, csl_buffer *rows);
+
+/* Turns 32-bit CSR into COO (row_list.c). */
 csl_status csl_sparse_list_rows(csl_context *context, csl_allocator *allocate,
                                 struct csl_sparse *sparse);
+
+/* The same for A's own arrays, with a list that A keeps for the next call (row_list.c). */
+csl_status csl_sparse_share_row_list(csl_context *context, csl_spmat *A, struct csl_sparse *sparse);
 
 /* CSR whose only entry is a zero at (0, 0). It stands in for a matrix with no entries, which
  * releases refuse or get wrong. */

@@ -24,6 +24,7 @@ static void drop_descriptors(csl_spmat *matrix) {
 static void destroy(void *object) {
     csl_spmat *matrix = object;
     drop_descriptors(matrix);
+    csl_drop_row_list(matrix);
     csl_fields_release(&matrix->fields);
     csl_release(matrix->library);
 }
@@ -148,6 +149,7 @@ csl_status csl_spmat_set_buffers(csl_context *context, csl_spmat *matrix, csl_bu
         uint64_t bits = atomic_load(&trial->findings) & ((1U << CSL_FINDING_BITS) - 1);
         atomic_store(&matrix->findings, structure << CSL_FINDING_BITS | bits);
         atomic_store(&matrix->entries, atomic_load(&trial->entries));
+        csl_drop_row_list(matrix);
     }
     drop_descriptors(matrix);
     /* The trial takes the old buffers with it. */

@@ -35,7 +35,12 @@ struct csl_spmat {
     _Atomic uint64_t findings; /* below the structure stamp that they hold for */
     _Atomic int64_t entries;   /* stored values that are not padding */
     struct csl_kept lent;
+    _Atomic(csl_buffer *) row_list; /* see csl_sparse_share_row_list */
 };
+
+static inline void csl_drop_row_list(csl_spmat *matrix) {
+    csl_release(atomic_exchange(&matrix->row_list, NULL));
+}
 
 static inline uint64_t csl_structure_stamp(const csl_spmat *matrix) {
     const csl_spmat_fields *f = &matrix->fields;

@@ -114,6 +114,7 @@ static csl_status check_structure(csl_context *context, csl_spmat *matrix, const
     const csl_spmat_fields *f = &matrix->fields;
     uint64_t stamp = csl_structure_stamp(matrix);
     CSL_AUTO csl_buffer *findings = NULL;
+    csl_drop_row_list(matrix);
     CSL_TRY(csl_findings_begin(context, &findings));
     int64_t structures = f->offsets_stride || f->indices_stride ? f->batch_count : 1;
     for (int64_t batch = 0; batch < structures; batch++)

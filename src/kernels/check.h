@@ -20,16 +20,15 @@ HELPER int outside(k_int index, k_int base, k_int limit) {
     return (k_word)index - (k_word)base >= (k_word)limit;
 }
 
-/* cuSPARSE's CSR kernels cut the entries into tiles, each a multiple of 128, and can go wrong on
- * one that spans exactly 32 rows. This is the largest size of tile that could start in a row and do
- * so. The last tile is cut short, so there any size could. */
+/* cuSPARSE can go wrong on a tile that spans exactly 32 rows. This is the largest size of tile that
+ * could start in a row and do so. The last tile is cut short, so there any size could. */
 HELPER k_word tile_of_32_rows(struct k_check_offsets a, k_int row) {
     if (row + 32 > a.rows)
         return 0;
     k_word start = (k_word)index_at(a.offsets, row) - (k_word)a.base;
     k_word next = (k_word)index_at(a.offsets, row + 1) - (k_word)a.base;
     k_word end = (k_word)index_at(a.offsets, row + 32) - (k_word)a.base;
-    if ((start + 127) / 128 * 128 >= next)
+    if ((start + K_CSR_TILE_UNIT - 1) / K_CSR_TILE_UNIT * K_CSR_TILE_UNIT >= next)
         return 0;
     return end == (k_word)a.count ? ~(k_word)0 : end - start;
 }

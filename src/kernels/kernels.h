@@ -33,6 +33,9 @@ typedef unsigned long long k_address;
 
 enum { K_BLOCK = 256, K_SLOTS = 128, K_CHUNK = 32, K_SLICE = 32, K_TILE = 32, K_RUN = 8 };
 
+/* cuSPARSE's CSR kernels cut the entries into tiles, each a multiple of this. */
+enum { K_CSR_TILE_UNIT = 128 };
+
 struct k_indices {
     k_address at; /* 0 if there is no such array */
     k_int wide;   /* 64-bit, or else 32-bit */

@@ -2,6 +2,8 @@
 #include "api/fixture.h"
 #include "fakes/fake_cuda.h"
 
+#include <pthread.h>
+
 /* A context on the same fake, which now gives another version. */
 static csl_context *on_release(int version) {
     int usual = fake.cusparse_version;
@@ -55,37 +57,101 @@ TEST(spmv_avoids_csr_only_where_a_tile_could_span_32_rows) {
     assert_false(avoids_csr(on_release(CSL_VERSION(12, 9, 8)), CSL_F64, 32, 3));
 }
 
-static int refuse_transposition(const char *name) {
-    return strcmp(name, "cusparseCsr2cscEx2") == 0;
-}
-
-/* Row i has i % 40 entries, so the rows are of many lengths, and cross our kernels' blocks. */
-TEST(conversions_of_such_a_matrix_do_not_rest_on_cusparse_s_tiles) {
-    enum { ROWS = 400, COLS = 40, NNZ = ROWS / COLS * (COLS * (COLS - 1) / 2) };
-    static int offsets[ROWS + 1];
-    static int columns[NNZ];
-    static int rows[2][NNZ];
-    static float values[NNZ];
-    for (int i = 0, k = 0; i < ROWS; offsets[++i] = k) {
-        for (int j = 0; j < i % COLS; j++, k++) {
-            rows[0][k] = i;
-            columns[k] = j;
+/* A lower triangle, in which entry (i, j) is 100 i + j. */
+static csl_spmat *triangle(int rows, int base) {
+    static int offsets[64 + 1];
+    static int columns[64 * 65 / 2];
+    static float values[COUNT(columns)];
+    int nnz = 0;
+    offsets[0] = base;
+    for (int i = 0; i < rows; offsets[++i] = nnz + base) {
+        for (int j = 0; j <= i; j++, nnz++) {
+            columns[nnz] = j + base;
+            values[nnz] = (float)(100 * i + j);
         }
     }
+    const csl_spmat_arrays arrays = {.offsets = CSL_ARRAY(offsets, rows + 1),
+                                     .indices = CSL_ARRAY(columns, nnz),
+                                     .values = CSL_ARRAY(values, nnz)};
     csl_spmat *matrix;
+    assert_ok(csl_spmat_from_host(gpu, &(csl_spmat_fields){CSL_CSR, rows, rows, .base = base},
+                                  &arrays, &matrix));
+    return keep(matrix);
+}
+
+/* Each entry's value must name the row that the result gives it. */
+static void expect_rows(csl_spmat *matrix, csl_format format) {
+    static int rows[64 * 65 / 2];
+    static float values[COUNT(rows)];
     csl_spmat *result;
-    assert_ok(csl_csr_from_host(gpu, ROWS, COLS, CSL_ARRAY(offsets, ROWS + 1),
-                                CSL_ARRAY(columns, NNZ), CSL_ARRAY(values, NNZ), &matrix));
-    assert_ok(csl_spmat_convert(gpu, keep(matrix), CSL_COO, &result));
-    assert_ok(
-        csl_buffer_download(gpu, csl_spmat_get(keep(result)).row_indices, CSL_ARRAY(rows[1], NNZ)));
-    assert_memory_equal(rows[0], rows[1], sizeof rows[0]);
-    fake.hook = refuse_transposition;
-    csl_status status =
-        csl_spmat_convert(on_release(CSL_VERSION(12, 0, 0)), matrix, CSL_CSC, &result);
-    fake.hook = NULL;
-    assert_ok(status);
-    keep(result);
+    assert_ok(csl_spmat_convert(gpu, matrix, format, &result));
+    csl_spmat_fields f = csl_spmat_get(keep(result));
+    assert_ok(csl_buffer_download(gpu, format == CSL_COO ? f.row_indices : f.indices,
+                                  CSL_ARRAY(rows, f.nnz)));
+    assert_ok(csl_buffer_download(gpu, f.values, CSL_ARRAY(values, f.nnz)));
+    for (int k = 0; k < f.nnz; k++)
+        assert_int_equal(rows[k] - f.base, (int)values[k] / 100);
+}
+
+/* The fake fails on such a tile. 64 rows have 2,080 entries, which is 32 more than whole tiles. */
+TEST(conversions_give_cusparse_no_tile_of_32_rows) {
+    const int sizes[] = {31, 32, 33, 63, 64};
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        csl_spmat *matrix = triangle(sizes[i], (int)i % 2);
+        expect_rows(matrix, CSL_COO);
+        expect_rows(matrix, CSL_CSC);
+    }
+}
+
+static long allocations_in_spmv(csl_spmat *matrix, csl_dnvec *in, csl_dnvec *out) {
+    long before = fake.device_allocations;
+    assert_ok(csl_spmv(gpu, ONE, matrix, in, ZERO, out, NULL));
+    return fake.device_allocations - before;
+}
+
+TEST(one_call_spmv_lists_the_rows_once_for_each_structure) {
+    csl_spmat *matrix = triangle(32, 0);
+    csl_buffer *offsets = csl_spmat_get(matrix).offsets;
+    csl_dnvec *in;
+    csl_dnvec *out;
+    assert_ok(csl_dnvec_zeros(gpu, CSL_F32, 32, &in));
+    assert_ok(csl_dnvec_zeros(gpu, CSL_F32, 32, &out));
+    assert_true(allocations_in_spmv(matrix, keep(in), keep(out)) >= 1);
+    csl_buffer_changed(csl_spmat_values(matrix));
+    assert_int_equal(allocations_in_spmv(matrix, in, out), 0);
+    csl_buffer_changed(offsets);
+    assert_int_equal(allocations_in_spmv(matrix, in, out), 1);
+    assert_ok(csl_spmat_set_buffers(gpu, matrix, offsets, NULL, NULL, NULL));
+    assert_int_equal(allocations_in_spmv(matrix, in, out), 1);
+    assert_int_equal(allocations_in_spmv(matrix, in, out), 0);
+}
+
+static void *multiply_alone(void *matrix) {
+    csl_context *context = NULL;
+    csl_dnvec *in = NULL;
+    csl_dnvec *out = NULL;
+    bool failed = csl_context_create(NULL, &context) ||
+                  csl_dnvec_zeros(context, CSL_F32, 32, &in) ||
+                  csl_dnvec_zeros(context, CSL_F32, 32, &out);
+    for (int i = 0; i < 100 && !failed; i++)
+        failed = csl_spmv(context, ONE, matrix, in, ZERO, out, NULL);
+    csl_release(context);
+    csl_release(in);
+    csl_release(out);
+    return failed ? NULL : matrix;
+}
+
+TEST(threads_share_a_matrix_s_row_list) {
+    pthread_t threads[32];
+    csl_spmat *matrix = triangle(32, 0);
+    csl_buffer_changed(csl_spmat_get(matrix).offsets); /* so that they also race to drop it */
+    for (size_t i = 0; i < COUNT(threads); i++)
+        pthread_create(&threads[i], NULL, multiply_alone, matrix);
+    for (size_t i = 0; i < COUNT(threads); i++) {
+        void *result;
+        pthread_join(threads[i], &result);
+        assert_non_null(result);
+    }
 }
 
 TEST(cusparse_11_refuses_solves_and_custom_operators) {
@@ -134,7 +200,9 @@ TEST(a_solve_of_size_one_is_done_as_one_of_size_two) {
 }
 
 RUN_FIXTURES(F(spmv_avoids_csr_only_where_a_tile_could_span_32_rows),
-             F(conversions_of_such_a_matrix_do_not_rest_on_cusparse_s_tiles),
+             F(conversions_give_cusparse_no_tile_of_32_rows),
+             F(one_call_spmv_lists_the_rows_once_for_each_structure),
+             F(threads_share_a_matrix_s_row_list),
              F(cusparse_11_refuses_solves_and_custom_operators),
              F(spmv_never_gets_arrays_that_are_off_a_16_byte_boundary),
              F(a_solve_of_size_one_is_done_as_one_of_size_two))

@@ -3,7 +3,7 @@
 #include "fakes/fake_cuda.h"
 #include "support/failing_malloc.h"
 
-enum { SIZE = 40 };
+enum { SIZE = 32 }; /* rows that take the workarounds for tiles */
 
 struct world {
     csl_context *context;

@@ -129,11 +129,31 @@ int cusparseXcoosortByRow(void *handle, int m, int n, int nnz, int *rows, int *c
     return fake_delete(entries);
 }
 
+static int row_at(const int *offsets, int entry) {
+    int row = 0;
+    while (offsets[row + 1] <= entry)
+        row++;
+    return row;
+}
+
+static bool has_tile_of_32_rows(const int *offsets, int nnz) {
+    enum { TILE = 256 };
+    for (int first = 0; first < nnz; first += TILE) {
+        int last = (first + TILE < nnz ? first + TILE : nnz) - 1;
+        if (row_at(offsets, last) - row_at(offsets, first) == 31)
+            return true;
+    }
+    return false;
+}
+
+/* It fails where a real one would refuse, or might go wrong. */
 int cusparseCsr2cscEx2(void *handle, int m, int n, int nnz, const char *values, const int *offsets,
                        const int *cols, char *to_values, int *to_offsets, int *to_rows, int type) {
     STEP(INTERNAL_ERROR);
     static const size_t sizes[] = {
         [NV_CUDA_R_32F] = 4, [NV_CUDA_R_64F] = 8, [NV_CUDA_C_32F] = 8, [NV_CUDA_C_64F] = 16};
+    if (nnz > (long)m * n || offsets[m] != nnz || has_tile_of_32_rows(offsets, nnz))
+        return INTERNAL_ERROR;
     size_t size = sizes[type];
     int count = 0;
     for (int col = 0; col <= n; col++) {
