@@ -19,7 +19,26 @@ struct host host_random(csl_type type, int64_t rows, int64_t cols, int percent) 
     return matrix;
 }
 
+/* Each sweep has a process of its own, so these start as 0. */
+static int64_t sizes_to_come, stretched_size;
+static bool stretched;
+
+void stretch_sizes(int count) {
+    stretched = true;
+    sizes_to_come = count;
+    stretched_size = below(count);
+}
+
+bool sizes_are_stretched(void) {
+    return stretched;
+}
+
 int64_t random_size(void) {
+    /* A grid has at most 65,535 blocks in y and z. */
+    if (sizes_to_come)
+        return --sizes_to_come == stretched_size
+                   ? 65536 * ONE_OF(int64_t, 1, 4, 16, 32, 32) + below(3)
+                   : 1 + below(3);
     return one_in(3) ? ONE_OF(int, 0, 1, 1, 2, 3, 16, 31, 32, 33, 64, 128, 150) : 1 + below(40);
 }
 

@@ -37,6 +37,18 @@ struct host host_random(csl_type type, int64_t rows, int64_t cols, int percent);
 
 /* Often 0, 1 or just around a warp. */
 int64_t random_size(void);
+
+/* Of the next `count` sizes, makes one pass the limits of a CUDA grid, and the others tiny. */
+void stretch_sizes(int count);
+bool sizes_are_stretched(void);
+
+/* Defines name_stretched, which runs the cases of a sweep that draws this many sizes. */
+#define STRETCHED_SWEEP(name, sizes, count)                                                        \
+    SWEEP(name##_stretched, count) {                                                               \
+        stretch_sizes(sizes);                                                                      \
+        name##_case();                                                                             \
+    }
+
 csl_op random_op(void);
 csl_type random_standard_type(void);
 csl_type random_floating_type(void);

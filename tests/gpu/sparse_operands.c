@@ -139,6 +139,8 @@ struct sparse_layout random_sparse_layout(csl_type type) {
     layout.repeats = layout.format <= CSL_COO && one_in(5);
     layout.offset = one_in(2) ? random_offset() : 0;
     layout.block = layout.format <= CSL_COO ? 1 : ONE_OF(int, 1, 2, 3, 4, 8, 16, 32);
+    if (sizes_are_stretched() && layout.block > 2)
+        layout.block = 2;
     layout.block_order = (csl_order)below(2);
     return layout;
 }

@@ -15,11 +15,6 @@ struct product {
     csl_plan *plan; /* NULL for the one-call form */
 };
 
-static csl_algorithm random_algorithm(csl_format format, bool vectors) {
-    int own = vectors ? 2 : 3 + (format == CSL_COO);
-    return (csl_algorithm)(CSL_ALG_DEFAULT + below(1 + (format <= CSL_COO ? own : 1)));
-}
-
 static void choose_options(struct product *p, csl_format format) {
     p->options.op_a = random_op();
     p->options.op_b = p->vectors ? CSL_OP_NONE : random_op();
@@ -82,6 +77,7 @@ static void check_product(struct product *p) {
 static void check_single(bool vectors, int64_t rows, int64_t cols, int64_t n) {
     struct product p = {vectors, random_types(vectors), .n = n};
     struct sparse_layout layout = random_sparse_layout(p.types.a);
+
     choose_options(&p, layout.format);
     struct host a = host_random(p.types.a, fitting_size(layout, rows), fitting_size(layout, cols),
                                 ONE_OF(int, 0, 3, 10, 10, 30, 30, 100));
@@ -114,6 +110,14 @@ SWEEP(very_wide_and_very_tall, 200) {
     int64_t sizes[] = {1 + below(3), 1 + below(3), vectors ? 1 : 1 + below(3)};
     sizes[below(vectors ? 2 : 3)] = 2000 + below(3000);
     check_single(vectors, sizes[0], sizes[1], sizes[2]);
+}
+
+SWEEP(stretched, 60) {
+    bool vectors = one_in(3);
+    stretch_sizes(3 - vectors);
+    int64_t rows = random_size();
+    int64_t cols = random_size();
+    check_single(vectors, rows, cols, vectors ? 1 : random_size());
 }
 
 /* Joins one array of each matrix, `gap` elements apart, and gives the stride. */
@@ -168,4 +172,4 @@ SWEEP(batches_of_sparse_matrices, 600) {
     check_product(&p);
 }
 
-GPU_TESTS(T(spmv), T(spmm), T(very_wide_and_very_tall), T(batches_of_sparse_matrices))
+GPU_TESTS(T(spmv), T(spmm), T(very_wide_and_very_tall), T(stretched), T(batches_of_sparse_matrices))

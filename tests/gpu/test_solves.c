@@ -65,22 +65,25 @@ static void solve(struct solve *s, bool planning, double scale) {
     expect_dense(C, &wanted);
 }
 
-static void check_solve(bool vectors) {
+/* A size or n of 0 is chosen at random. */
+static void check_solve(bool vectors, int64_t size, int64_t n) {
     struct solve s = {vectors, random_standard_type()};
     struct sparse_layout layout = random_sparse_layout(s.type);
     layout.repeats = false;
+    if (size && layout.block > size)
+        layout.block = 1;
     s.options.op_a = random_op();
     s.options.op_b = vectors ? CSL_OP_NONE : random_op();
     s.options.triangle = (csl_triangle)below(3);
     s.options.diagonal = (csl_diagonal)below(3);
     note(" op%d,%d triangle%d diagonal%d", s.options.op_a, s.options.op_b, s.options.triangle,
          s.options.diagonal);
-    s.a = solvable(s.type, fitting_size(layout, random_size()), false);
+    s.a = solvable(s.type, fitting_size(layout, size ? size : random_size()), false);
     bool stores_diagonal = s.options.diagonal != CSL_UNIT || one_in(2);
     for (int64_t i = 0; i < s.a.rows && !stores_diagonal; i++)
         AT(s.a, i, i) = 0;
     s.A = put_sparse(s.a, layout);
-    s.n = vectors ? 1 : random_size();
+    s.n = n ? n : random_size();
     s.b = vectors ? vector_layout(s.type) : random_layout(s.type);
     s.c = vectors ? vector_layout(s.type) : random_layout(s.type);
     solve(&s, one_in(2), 1);
@@ -96,11 +99,22 @@ static void check_solve(bool vectors) {
 }
 
 SWEEP(spsv, 1500) {
-    check_solve(true);
+    check_solve(true, 0, 1);
 }
 
 SWEEP(spsm, 1500) {
-    check_solve(false);
+    check_solve(false, 0, 0);
+}
+
+SWEEP(few_rows_and_many_columns, 400) {
+    int64_t size = ONE_OF(int, 1, 1, 2, 3, 5, 16);
+    check_solve(false, size, 2 + below(one_in(4) ? 3000 : 300));
+}
+
+SWEEP(stretched, 20) {
+    int64_t size = 1 + below(3);
+    stretch_sizes(1);
+    check_solve(false, size, random_size());
 }
 
 SWEEP(plans_for_each_triangle_live_together, 20) {
@@ -185,5 +199,6 @@ SWEEP(a_bad_pivot_is_named, 40) {
     EXPECT(!factor);
 }
 
-GPU_TESTS(T(spsv), T(spsm), T(plans_for_each_triangle_live_together),
-          T(a_zero_diagonal_is_named_at_once_or_late), T(factorisations), T(a_bad_pivot_is_named))
+GPU_TESTS(T(spsv), T(spsm), T(few_rows_and_many_columns), T(stretched),
+          T(plans_for_each_triangle_live_together), T(a_zero_diagonal_is_named_at_once_or_late),
+          T(factorisations), T(a_bad_pivot_is_named))

@@ -158,4 +158,11 @@ SWEEP(sddmm, 1500) {
         sample(&s, false);
 }
 
-GPU_TESTS(T(conversions), T(to_and_from_dense), T(triplets), T(spgemm), T(sddmm))
+STRETCHED_SWEEP(conversions, 2, 16)
+STRETCHED_SWEEP(to_and_from_dense, 2, 30)
+STRETCHED_SWEEP(spgemm, 3, 20)
+STRETCHED_SWEEP(sddmm, 3, 30)
+
+GPU_TESTS(T(conversions), T(to_and_from_dense), T(triplets), T(spgemm), T(sddmm),
+          T(conversions_stretched), T(to_and_from_dense_stretched), T(spgemm_stretched),
+          T(sddmm_stretched))

@@ -1,5 +1,5 @@
 /* SpMM with custom operators. */
-#include "gpu/operands.h"
+#include "gpu/large.h"
 #include "gpu/types.h"
 
 static const struct sparse_layout plain_csr = {CSL_CSR, CSL_F32, CSL_I32, .block = 1};
@@ -18,7 +18,8 @@ static csl_plan *plan_for(csl_spmat *A, struct dense B, struct dense C,
     return keep(plan);
 }
 
-SWEEP(left_out_operators_are_the_plain_product, 20) {
+/* With the operators left out. */
+SWEEP(plain_product, 20) {
     static size_t turn;
     struct types types = product_types[turn++ % 10];
     struct sparse_layout layout = random_sparse_layout(types.a);
@@ -97,5 +98,22 @@ SWEEP(workspaces_adoption_and_errors, 1) {
               "\"q\" is undefined");
 }
 
-GPU_TESTS(T(left_out_operators_are_the_plain_product), T(min_plus),
-          T(workspaces_adoption_and_errors))
+STRETCHED_SWEEP(plain_product, 3, 10)
+
+/* Rows of many lengths, and enough columns for wide loads. */
+SWEEP(large_operands_at_odd_offsets, 10) {
+    static size_t turn;
+    struct types types = product_types[turn++ % 10];
+    struct csr a = random_large(types.a, false);
+    struct host b = host_random(types.b, a.cols, ONE_OF(int, 1, 8, 32, 33, 128), 100);
+    struct host c = host_poison(a.rows, b.cols);
+    csl_spmat *A = put_large(a, types.a, CSL_CSR);
+    struct dense B = put_dense(&b, skewed_layout(types.b));
+    struct dense C = put_dense(&c, skewed_layout(types.c));
+    MUST(csl_spmm_op_run(plan_for(A, B, C, NULL), NULL));
+    c = csr_product(1, a, CSL_OP_NONE, b, 0, c);
+    expect_dense(C, &c);
+}
+
+GPU_TESTS(T(plain_product), T(plain_product_stretched), T(large_operands_at_odd_offsets),
+          T(min_plus), T(workspaces_adoption_and_errors))

@@ -49,11 +49,17 @@ static void multiply(int64_t n) {
     struct dense X = put_dense(&x, n > 1 ? random_layout(b.type) : vector_layout(b.type));
     struct dense Y = put_dense(&y, X.layout);
     csl_plan *plan;
+    y = host_product(1, a, x, 0, y);
+    for (int round = 0; round < 2 && n == 1; round++) {
+        litter(&b);
+        MUST(csl_spmv(gpu, csl_real(1), b.A, X.vector, csl_real(0), Y.vector, &options));
+        expect_dense(Y, &y);
+        MUST(csl_buffer_zero(gpu, csl_dnvec_values(Y.vector)));
+    }
     litter(&b);
     MUST(n > 1 ? csl_spmm_plan(gpu, b.A, X.matrix, Y.matrix, &options, &plan)
                : csl_spmv_plan(gpu, b.A, X.vector, Y.vector, &options, &plan));
     keep(plan);
-    y = host_product(1, a, x, 0, y);
     for (int round = 0; round < 2; round++) {
         litter(&b);
         MUST(n > 1 ? csl_spmm_run(plan, csl_real(1), NULL, csl_real(0), NULL)
@@ -78,6 +84,21 @@ SWEEP(conversions, 100) {
         MUST(csl_spmat_convert(gpu, b.A, format, &result));
         expect_equal(b.type, get_sparse(keep(result), true), b.a);
     }
+}
+
+/* The transposition gives each entry a row, so there it is their number that could end a tile. */
+SWEEP(transposes_of_about_32_entries_more_than_whole_tiles, 100) {
+    struct bait b = {random_standard_type(), host_zeros(32, 4200)};
+    int64_t nnz = 128 * below(33) + ONE_OF(int, 32, 32, 32, 33);
+    nnz -= nnz > 128 && one_in(4);
+    for (int64_t k = 0; k < nnz; k++)
+        AT(b.a, k < 32 ? k : 0, k) = random_number(b.type);
+    b.start = (int)nnz - 3;
+    b = upload_bait(b);
+    csl_spmat *result;
+    litter(&b);
+    MUST(csl_spmat_convert(gpu, b.A, CSL_CSC, &result));
+    expect_equal(b.type, get_sparse(keep(result), true), b.a);
 }
 
 SWEEP(to_and_from_dense, 100) {
@@ -138,4 +159,5 @@ SWEEP(solves, 100) {
     expect_dense(Y, &wanted);
 }
 
-GPU_TESTS(T(spmv), T(spmm), T(conversions), T(to_and_from_dense), T(sddmm), T(spgemm), T(solves))
+GPU_TESTS(T(spmv), T(spmm), T(conversions), T(transposes_of_about_32_entries_more_than_whole_tiles),
+          T(to_and_from_dense), T(sddmm), T(spgemm), T(solves))

@@ -236,5 +236,12 @@ SWEEP(blas_gemm, 600) {
     expect_dense(C, &wanted);
 }
 
+STRETCHED_SWEEP(sparse_axpby, 1, 16)
+STRETCHED_SWEEP(sparse_gather_and_scatter, 1, 8)
+STRETCHED_SWEEP(sparse_rot, 1, 16)
+STRETCHED_SWEEP(sparse_dot, 1, 16)
+
 GPU_TESTS(T(sparse_axpby), T(sparse_gather_and_scatter), T(sparse_rot), T(sparse_dot),
-          T(blas_updates), T(blas_reductions), T(blas_gemm))
+          T(sparse_axpby_stretched), T(sparse_gather_and_scatter_stretched),
+          T(sparse_rot_stretched), T(sparse_dot_stretched), T(blas_updates), T(blas_reductions),
+          T(blas_gemm))

@@ -1,4 +1,4 @@
-/* The mixes of types that a product takes. */
+/* The mixes of types, and the algorithms, that a product takes. */
 #ifndef TESTS_GPU_TYPES_H
 #define TESTS_GPU_TYPES_H
 
@@ -18,6 +18,11 @@ static const struct types product_types[] = {
 
 static inline struct types random_types(bool vectors) {
     return product_types[below(one_in(3) ? 4 : 10 + 2 * vectors)];
+}
+
+static inline csl_algorithm random_algorithm(csl_format format, bool vectors) {
+    int own = vectors ? 2 : 3 + (format == CSL_COO);
+    return (csl_algorithm)(CSL_ALG_DEFAULT + below(1 + (format <= CSL_COO ? own : 1)));
 }
 
 /* What an output holds before beta = 0 is applied to it. */
