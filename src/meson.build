@@ -61,6 +61,8 @@ api_sources = files(
   'api/sddmm.c',
   'api/sliced.c',
   'api/solve.c',
+  'api/solve_blocks.c',
+  'api/solve_generic.c',
   'api/sparse.c',
   'api/spgemm.c',
   'api/spmat.c',

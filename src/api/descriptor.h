@@ -4,6 +4,8 @@
 
 #include "api/buffer.h"
 
+#include <csl/spmat.h>
+
 struct csl_descriptor {
     void *raw;
     csl_library *library; /* not held: its owner outlives it */
@@ -40,6 +42,14 @@ static inline int csl_nv_op(csl_op op) {
 
 static inline int csl_nv_base(int base) {
     return base ? NV_CUSPARSE_INDEX_BASE_ONE : NV_CUSPARSE_INDEX_BASE_ZERO;
+}
+
+static inline int csl_nv_triangle(csl_triangle triangle) {
+    return triangle == CSL_UPPER ? NV_CUSPARSE_FILL_MODE_UPPER : NV_CUSPARSE_FILL_MODE_LOWER;
+}
+
+static inline int csl_nv_diagonal(csl_diagonal diagonal) {
+    return diagonal == CSL_UNIT ? NV_CUSPARSE_DIAG_TYPE_UNIT : NV_CUSPARSE_DIAG_TYPE_NON_UNIT;
 }
 
 /* For a real type there is nothing to conjugate. */

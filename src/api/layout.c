@@ -176,9 +176,8 @@ static csl_status set_batch(csl_library *library, const csl_spmat_fields *f, voi
 }
 
 static csl_status set_triangle(csl_library *library, const csl_spmat_fields *f, void *raw) {
-    int fill = f->triangle == CSL_UPPER ? NV_CUSPARSE_FILL_MODE_UPPER : NV_CUSPARSE_FILL_MODE_LOWER;
-    int unit =
-        f->diagonal == CSL_UNIT ? NV_CUSPARSE_DIAG_TYPE_UNIT : NV_CUSPARSE_DIAG_TYPE_NON_UNIT;
+    int fill = csl_nv_triangle(f->triangle);
+    int unit = csl_nv_diagonal(f->diagonal);
     CSL_TRY(CSL_CALL(library, cusparseSpMatSetAttribute, raw, NV_CUSPARSE_SPMAT_FILL_MODE, &fill,
                      sizeof fill));
     return CSL_CALL(library, cusparseSpMatSetAttribute, raw, NV_CUSPARSE_SPMAT_DIAG_TYPE, &unit,

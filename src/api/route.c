@@ -3,9 +3,6 @@
 #include "api/findings.h"
 #include "loader/text.h"
 
-/* Far enough below the 65,535 thread blocks that the defect overruns, for every algorithm. */
-enum { SAFE_COLUMNS = 32768 };
-
 enum step { MEASURE, PREPROCESS, MULTIPLY };
 
 struct call {
@@ -109,11 +106,8 @@ static csl_status take_matrix(csl_plan *plan, const struct csl_task *t, struct c
     return CSL_OK;
 }
 
-static csl_status tune(csl_context *context, const struct csl_task *t, size_t budget,
-                       struct csl_route *route) {
-    const csl_spmat_fields *f = &route->sparse.fields;
-    if (!route->strategy.tuned || f->format != CSL_CSR || route->op != csl_nv_op(CSL_OP_NONE))
-        return CSL_OK;
+static csl_status profile_rows(csl_context *context, const csl_spmat_fields *f,
+                               struct csl_profile *profile) {
     CSL_AUTO csl_buffer *findings = NULL;
     struct k_findings found;
     int64_t coherent_rows;
@@ -121,9 +115,18 @@ static csl_status tune(csl_context *context, const struct csl_task *t, size_t bu
     CSL_TRY(CSL_LAUNCH(context, profile_rows, f->rows, findings->address,
                        csl_indices(f->offsets, 0), csl_indices(f->indices, 0), f->rows, f->base));
     CSL_TRY(csl_findings_end(context, findings, &found, &coherent_rows));
-    const struct csl_profile profile = {f->nnz, (int64_t)found.longest_row,
-                                        coherent_rows >= f->rows / 4 * 3,
-                                        f->indices->type == CSL_I32};
+    *profile = (struct csl_profile){f->nnz, (int64_t)found.longest_row,
+                                    coherent_rows >= f->rows / 4 * 3, f->indices->type == CSL_I32};
+    return CSL_OK;
+}
+
+static csl_status tune(csl_context *context, const struct csl_task *t, size_t budget,
+                       struct csl_route *route) {
+    const csl_spmat_fields *f = &route->sparse.fields;
+    if (!route->strategy.tuned || f->format != CSL_CSR || route->op != csl_nv_op(CSL_OP_NONE))
+        return CSL_OK;
+    struct csl_profile profile;
+    CSL_TRY(profile_rows(context, f, &profile));
     struct csl_strategy tuned = route->strategy;
     csl_tune(t, &profile, &tuned);
     if (strategy_bytes(t, &tuned) <= budget)
@@ -154,12 +157,17 @@ static csl_status prepare_matrix(csl_plan *plan, const struct csl_task *t, size_
     return csl_sparse_fill(context, t->A, &route->sparse);
 }
 
+static bool is_too_wide(const struct csl_task *t, int64_t cols) {
+    return cols > CSL_SAFE_COLUMNS && csl_has_defect(t->context, CSL_DEFECT_MANY_COLUMNS);
+}
+
 /* ALG3 picks the width of its loads from the number of columns, and ignores the ld. It is also the
- * default for mixed precision. */
+ * default for mixed precision. A piece of a packed operand is not packed. */
 static enum csl_staging staging_for(const struct csl_task *t, const struct csl_strategy *s,
                                     const struct csl_view *view, enum csl_staging asked) {
     bool alg3 = s->algorithm == CSL_ALG3 || !csl_is_standard(t->b.type);
-    bool unsound = alg3 && !s->as_vectors && !csl_view_is_packed(view) &&
+    bool packed = csl_view_is_packed(view) && !(view->row_major && is_too_wide(t, view->cols));
+    bool unsound = alg3 && !s->as_vectors && !packed &&
                    !csl_is_aligned(csl_bytes(view->type, view->ld)) &&
                    csl_has_defect(t->context, CSL_DEFECT_ALG3_ALIGNMENT);
     return !asked && unsound ? csl_stage_as(view->row_major) : asked;
@@ -186,14 +194,31 @@ static csl_status prepare_operands(csl_plan *plan, const struct csl_task *t,
 
     int64_t cols = route->c.view.cols;
     route->width = s->as_vectors ? 1 : cols;
-    if (route->width > SAFE_COLUMNS && csl_has_defect(context, CSL_DEFECT_MANY_COLUMNS))
-        route->width = SAFE_COLUMNS;
+    if (is_too_wide(t, route->width))
+        route->width = CSL_SAFE_COLUMNS;
     /* No last piece of one column, which cuSPARSE would take for a vector. */
     while (route->width > 1 && cols % route->width == 1)
         route->width -= 16;
     if (route->width < cols || (t->c.batch_count > 1 && !csl_is_one_batched_call(t, s)))
         return CSL_OK;
     return describe_all(context, route, -1, &route->a, &route->b, &route->c);
+}
+
+static csl_status settle_preprocessing(csl_context *context, const struct csl_task *t,
+                                       struct csl_route *route) {
+    const csl_spmat_fields *f = &route->sparse.fields;
+    struct csl_strategy *s = &route->strategy;
+    s->preprocess =
+        s->preprocess && route->a.raw && t->c.batch_count == 1 && f->format == CSL_CSR &&
+        (!s->as_vectors || csl_function_or_null(context->library, CSL_ID_cusparseSpMV_preprocess));
+    if (!s->preprocess || s->as_vectors || csl_spmat_is(t->A, CSL_CANONICAL) ||
+        !csl_has_defect(context, CSL_DEFECT_ALG3_LONG_ROWS))
+        return CSL_OK;
+    /* It sorts the rows by length, and has no place for one that repeats make longer than cols. */
+    struct csl_profile profile;
+    CSL_TRY(profile_rows(context, f, &profile));
+    s->preprocess = profile.longest_row <= f->cols;
+    return CSL_OK;
 }
 
 csl_status csl_route_build(csl_plan *plan, const struct csl_task *task,
@@ -210,13 +235,9 @@ csl_status csl_route_build(csl_plan *plan, const struct csl_task *task,
     CSL_TRY(call_all(context, route, &call));
     CSL_TRY(csl_workspace(context, plan->allocate, call.bytes, &route->workspace));
 
-    bool *preprocess = &route->strategy.preprocess;
-    *preprocess = *preprocess && route->a.raw && task->c.batch_count == 1 &&
-                  route->sparse.fields.format == CSL_CSR &&
-                  (!strategy->as_vectors ||
-                   csl_function_or_null(context->library, CSL_ID_cusparseSpMV_preprocess));
+    CSL_TRY(settle_preprocessing(context, task, route));
     call.step = PREPROCESS;
-    if (*preprocess)
+    if (route->strategy.preprocess)
         CSL_TRY(call_all(context, route, &call));
     route->built = csl_route_bytes(route) <= budget;
     return CSL_OK;

@@ -10,6 +10,7 @@ struct sddmm {
     csl_plan plan;
     csl_op ops[2];
     bool no_terms; /* the inner dimension is 0, so staged zeros stand in for A and B */
+    bool preprocessed;
     struct csl_sparse sparse;
     struct csl_descriptor c;
     struct csl_port left, right;
@@ -29,9 +30,9 @@ static void destroy(void *object) {
 }
 
 static void describe(const void *object, char *text, size_t size) {
-    const csl_plan *plan = object;
-    csl_append(text, size, "%" PRId64 " entries, preprocessed; holds %zu bytes",
-               plan->matrix->fields.nnz, csl_plan_memory(plan));
+    const struct sddmm *s = object;
+    csl_append(text, size, "%" PRId64 " entries%s; holds %zu bytes", s->plan.matrix->fields.nnz,
+               s->preprocessed ? ", preprocessed" : "", csl_plan_memory(&s->plan));
 }
 
 static const struct csl_class sddmm_class = {"SDDMM plan", destroy, describe};
@@ -64,6 +65,13 @@ static csl_status open_port(struct sddmm *s, struct csl_port *port, const struct
     return csl_port_describe(context, port, false, false);
 }
 
+/* Once preprocessed, a dense enough matrix gets a kernel that does not start past 65,535 * 32 rows.
+ * That was seen at a density of 30% and not at 11%; both limits here leave a margin. */
+static bool is_too_tall(const csl_context *context, const csl_spmat_fields *f) {
+    return f->rows > 1000000 && f->nnz * 100 / f->rows >= f->cols &&
+           csl_has_defect(context, CSL_DEFECT_SDDMM_MANY_ROWS);
+}
+
 static csl_status prepare(struct sddmm *s) {
     const void *one = csl_one(csl_compute_type(csl_spmat_type(s->plan.matrix)));
     csl_plan *plan = &s->plan;
@@ -80,7 +88,8 @@ static csl_status prepare(struct sddmm *s) {
     CSL_TRY(call(s, CSL_ID_cusparseSDDMM_bufferSize, one, one, &bytes));
     CSL_TRY(csl_workspace(plan->context, plan->allocate, bytes, &s->workspace));
     plan->memory = bytes + csl_held_bytes(s->left.stage) + csl_held_bytes(s->right.stage);
-    if (!csl_plan_is_lasting(plan))
+    s->preprocessed = csl_plan_is_lasting(plan) && !is_too_tall(plan->context, &s->sparse.fields);
+    if (!s->preprocessed)
         return CSL_OK;
     return call(s, CSL_ID_cusparseSDDMM_preprocess, one, one, csl_pointer(s->workspace));
 }

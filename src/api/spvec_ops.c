@@ -2,8 +2,14 @@
 #include "api/defects.h"
 #include "api/launch.h"
 #include "api/scalar.h"
+#include "api/spmat.h"
 #include "api/spvec.h"
 #include "api/view.h"
+
+#include <csl/product.h>
+
+/* Well below the 2^19 entries from which SpVV was seen to go wrong. */
+enum { LONGEST_SAFE_DOT = 32768 };
 
 enum access { WRITES_X = 1, WRITES_Y = 2 };
 
@@ -183,6 +189,42 @@ static csl_status dot(csl_context *context, csl_op op, const struct pair *pair, 
                       csl_pointer(workspace));
 }
 
+/* Takes x for a matrix of one column, whose transpose multiplies y. */
+static csl_status dot_by_spmv(csl_context *context, csl_op op, const csl_spvec_fields *x,
+                              csl_dnvec *y, csl_buffer *result) {
+    CSL_AUTO csl_buffer *offsets = NULL;
+    CSL_AUTO csl_spmat *column = NULL;
+    CSL_AUTO csl_dnvec *sum = NULL;
+    CSL_TRY(csl_new_indices(context, csl_temporary, x->indices->type, NULL, 2, x->base, &offsets));
+    CSL_TRY(CSL_LAUNCH(context, convert_indices, 1, csl_indices(offsets, 1), csl_indices(NULL, 0),
+                       1, x->base + x->nnz));
+    const csl_spmat_fields f = {CSL_CSC,
+                                x->size,
+                                1,
+                                x->nnz,
+                                .offsets = offsets,
+                                .indices = x->indices,
+                                .values = x->values,
+                                .base = x->base};
+    CSL_TRY(csl_spmat_wrap(context, &f, &column));
+    CSL_TRY(csl_dnvec_create(context, 1, result, &sum));
+    return csl_spmv(context, csl_real(1), column, y, csl_real(0), sum,
+                    &(csl_product_options){op == CSL_OP_NONE ? CSL_OP_TRANSPOSE : op});
+}
+
+static csl_status long_dot(csl_context *context, csl_op op, const csl_spvec_fields *x, csl_dnvec *y,
+                           csl_scalar *result) {
+    if (result->device)
+        return dot_by_spmv(context, op, x, y, result->device);
+    csl_type type = csl_compute_type(x->values->type);
+    union csl_number number = {{0}};
+    CSL_AUTO csl_buffer *sum = NULL;
+    CSL_TRY(csl_temporary(context, type, 1, &sum));
+    CSL_TRY(dot_by_spmv(context, op, x, y, sum));
+    CSL_TRY(csl_read(context, sum->address, &number, csl_type_size(type)));
+    return csl_give_result(context, &number, type, result);
+}
+
 csl_status csl_spvec_dot(csl_context *context, csl_op op, csl_spvec *x, csl_dnvec *y,
                          csl_scalar *result) {
     CSL_NOT_NULL(result);
@@ -192,6 +234,8 @@ csl_status csl_spvec_dot(csl_context *context, csl_op op, csl_spvec *x, csl_dnve
     CSL_TRY(check(context, x, y, 0, &pair));
     csl_type type = csl_compute_type(pair.type);
     CSL_TRY(csl_check_result(context, result, type, pair.x_extent, pair.y_extent));
+    if (x->fields.nnz > LONGEST_SAFE_DOT && csl_has_defect(context, CSL_DEFECT_SPVV_MANY_ENTRIES))
+        return long_dot(context, op, &x->fields, y, result);
     union csl_number number = {{0}};
     if (x->fields.nnz)
         CSL_TRY(describe(context, x, y, 0, &pair));

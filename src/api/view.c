@@ -111,6 +111,11 @@ static bool needs_stage(const struct csl_port *port, const struct csl_view *oper
     return port->always_staged || (port->needs_alignment && !csl_is_aligned(operand->address));
 }
 
+/* To a whole number of 16 bytes, for any type. */
+static int64_t round_up(int64_t elements) {
+    return (elements + 15) / 16 * 16;
+}
+
 csl_status csl_port_open(csl_context *context, csl_allocator *allocate, struct csl_port *port,
                          const struct csl_view *operand, enum csl_staging staging) {
     struct csl_view *view = &port->view;
@@ -126,10 +131,12 @@ csl_status csl_port_open(csl_context *context, csl_allocator *allocate, struct c
         view->cols += staging == CSL_STAGE_TWICE;
         view->conjugate = false;
         view->type = port->widens ? CSL_F32 : view->type;
-        /* Each column, and each matrix of a batch, starts aligned: it may be passed on its own. */
+        /* Whatever may be passed on its own starts aligned: a column, a matrix of a batch, and the
+         * rows of a piece. */
         int64_t rows = view->rows + port->spare_row;
-        view->ld = view->row_major ? view->cols : (rows + 15) / 16 * 16;
-        view->batch_stride = (view->ld * (view->row_major ? rows : view->cols) + 15) / 16 * 16;
+        int64_t cols = view->cols > CSL_SAFE_COLUMNS ? round_up(view->cols) : view->cols;
+        view->ld = view->row_major ? cols : round_up(rows);
+        view->batch_stride = round_up(view->ld * (view->row_major ? rows : view->cols));
     }
     if (!needs_stage(port, operand))
         return CSL_OK;

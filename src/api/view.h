@@ -41,6 +41,9 @@ csl_status csl_view_describe(csl_library *library, const struct csl_view *view, 
 csl_status csl_require_shape(const struct csl_view *view, const char *name, int64_t rows,
                              int64_t cols, const char *because);
 
+/* Far enough below the 65,535 thread blocks that SpMM can overrun, for every algorithm. */
+enum { CSL_SAFE_COLUMNS = 32768 };
+
 enum csl_staging {
     CSL_IN_PLACE,
     CSL_STAGE_ROW_MAJOR,

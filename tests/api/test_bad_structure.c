@@ -167,8 +167,6 @@ TEST(written_indices_are_checked_again) {
 }
 
 TEST(solves_name_repeats_and_zeros) {
-    if (csl_context_version(gpu) < CSL_VERSION(12, 0, 0))
-        skip(); /* its solves are refused */
     assert_ok(csl_spmat_set_buffers(gpu, A, NULL, NULL, NULL, DOUBLES(2, 1, 0, 1, 1, 8)));
     assert_refused(csl_spsv(gpu, ONE, A, x, y, NULL), CSL_ERR_SINGULAR, "row 1");
     assert_ok(csl_spmat_set_buffers(gpu, A, NULL, NULL, INTS(0, 0, 1, 1, 2, 1), NULL));

@@ -1,19 +1,12 @@
 /* Which input is steered around a release's defects, and which is refused. */
 #include "api/fixture.h"
-#include "fakes/fake_cuda.h"
+#include "api/releases.h"
 
 #include <pthread.h>
 
-/* A context on the same fake, which now gives another version. */
 static csl_context *on_release(int version) {
-    int usual = fake.cusparse_version;
-    csl_context_options options = {0};
+    const csl_context_options options = {.library = keep(fake_release(version))};
     csl_context *context;
-    fake.cusparse_version = version;
-    csl_status status = csl_library_open(csl_cusparse(), NULL, &options.library);
-    fake.cusparse_version = usual;
-    assert_ok(status);
-    keep(options.library);
     assert_ok(csl_context_create(&options, &context));
     return keep(context);
 }
@@ -154,11 +147,47 @@ TEST(threads_share_a_matrix_s_row_list) {
     }
 }
 
-TEST(cusparse_11_refuses_solves_and_custom_operators) {
+static int refuse_generic_solves(const char *name) {
+    return strstr(name, "SpSV") || strstr(name, "SpSM");
+}
+
+TEST(old_releases_solve_without_spsv_and_spsm) {
+    csl_context *old = on_release(CSL_VERSION(12, 1, 0));
+    csl_dnvec *out;
+    csl_plan *plan;
+    assert_ok(csl_dnvec_zeros(old, CSL_F64, 3, &out));
+    assert_ok(csl_spsv_plan(old, A, x, keep(out), &(csl_solve_options){CSL_OP_TRANSPOSE}, &plan));
+    assert_contains(described(plan), "upper triangle of CSR copy, by bsrsm2");
+    csl_buffer_changed(csl_spmat_values(A));
+    long waits = fake.synchronisations;
+    fake.hook = refuse_generic_solves;
+    csl_status status = csl_spsv_run(plan, ONE, NULL, NULL);
+    fake.hook = NULL;
+    assert_ok(status);
+    assert_int_equal(fake.synchronisations, waits);
+}
+
+TEST(a_row_longer_than_the_matrix_is_wide_is_not_preprocessed) {
+    csl_context *newest = on_release(CSL_VERSION(12, 9, 8));
+    for (int length = 2; length <= 3; length++) {
+        csl_spmat *matrix;
+        csl_dnmat *B;
+        csl_dnmat *C;
+        csl_plan *plan;
+        assert_ok(csl_csr_from_host(newest, 2, 2, ARRAY_OF(int, 0, length, 4),
+                                    ARRAY_OF(int, 1, 1, 1, 1), ARRAY_OF(double, 1, 2, 3, 4),
+                                    &matrix));
+        assert_ok(csl_dnmat_zeros(newest, CSL_F64, 2, 2, CSL_ROW_MAJOR, &B));
+        assert_ok(csl_dnmat_zeros(newest, CSL_F64, 2, 2, CSL_ROW_MAJOR, &C));
+        assert_ok(csl_spmm_plan(newest, keep(matrix), keep(B), keep(C),
+                                &(csl_product_options){.algorithm = CSL_ALG3}, &plan));
+        assert_int_equal(!strstr(described(plan), "preprocessed"), length > 2);
+    }
+}
+
+TEST(cusparse_11_refuses_custom_operators) {
     csl_context *old = on_release(CSL_VERSION(11, 7, 5));
     csl_plan *plan;
-    assert_refused(csl_spsv(old, ONE, A, x, y, NULL), CSL_ERR_UNSUPPORTED,
-                   "triangular solves; that is fixed in 12.0.0");
     assert_refused(
         csl_spmm_op_plan(old, A, zeros(CSL_F64, 3, 0), zeros(CSL_F64, 3, 0), NULL, &plan),
         CSL_ERR_UNSUPPORTED, "custom operators; that is fixed in 12.0.0");
@@ -202,7 +231,8 @@ TEST(a_solve_of_size_one_is_done_as_one_of_size_two) {
 RUN_FIXTURES(F(spmv_avoids_csr_only_where_a_tile_could_span_32_rows),
              F(conversions_give_cusparse_no_tile_of_32_rows),
              F(one_call_spmv_lists_the_rows_once_for_each_structure),
-             F(threads_share_a_matrix_s_row_list),
-             F(cusparse_11_refuses_solves_and_custom_operators),
+             F(threads_share_a_matrix_s_row_list), F(old_releases_solve_without_spsv_and_spsm),
+             F(a_row_longer_than_the_matrix_is_wide_is_not_preprocessed),
+             F(cusparse_11_refuses_custom_operators),
              F(spmv_never_gets_arrays_that_are_off_a_16_byte_boundary),
              F(a_solve_of_size_one_is_done_as_one_of_size_two))

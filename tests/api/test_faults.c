@@ -1,6 +1,6 @@
 /* A failure at each allocation and each NVIDIA call in turn gives an error and leaks nothing. */
 #include "api/fixture.h"
-#include "fakes/fake_cuda.h"
+#include "api/releases.h"
 #include "support/failing_malloc.h"
 
 enum { SIZE = 32 }; /* rows that take the workarounds for tiles */
@@ -11,20 +11,21 @@ struct world {
     csl_spmat *matrix, *made[8];
     csl_dnvec *in, *out, *diagonal;
     csl_dnmat *left, *right, *square;
+    csl_buffer *indices;
     csl_spvec *sparse;
     csl_plan *plans[6];
     csl_blas *blas;
 };
 
 /* A diagonal matrix, from triplets in reverse with one repeated. */
-static bool make_operands(struct world *w) {
+static bool make_operands(struct world *w, csl_library *library) {
     int at[SIZE + 1] = {0};
     double values[SIZE + 1];
     for (int i = 0; i <= SIZE; i++) {
         at[i] = (2 * SIZE - 1 - i) % SIZE;
         values[i] = 1;
     }
-    return csl_context_create(NULL, &w->context) ||
+    return csl_context_create(&(csl_context_options){.library = library}, &w->context) ||
            csl_stream_create(csl_context_cuda(w->context), &w->stream) ||
            csl_context_set_stream(w->context, w->stream) ||
            csl_csr_from_triplets(w->context, SIZE, SIZE, CSL_ARRAY(at, SIZE + 1),
@@ -82,26 +83,48 @@ static bool use_vectors(struct world *w) {
                          w->right);
 }
 
-/* True if it failed. */
-static bool do_everything(void) {
-    struct world w = {0};
-    bool failed = make_operands(&w) || use_plans(&w) || make_matrices(&w) || use_vectors(&w);
-    void *objects[sizeof w / sizeof(void *)];
-    memcpy((void *)objects, &w, sizeof w);
+/* What only an old release does: its solves, and a long dot product. */
+static bool use_workarounds(struct world *w) {
+    enum { LONG = 40000 };
+    csl_context *c = w->context;
+    csl_scalar result = ZERO;
+    return csl_spsm_plan(c, w->matrix, w->left, w->right, NULL, &w->plans[0]) ||
+           csl_spsm_run(w->plans[0], ONE, NULL, NULL) ||
+           csl_buffer_create(c, CSL_I32, LONG, &w->indices) ||
+           csl_dnvec_zeros(c, CSL_F64, LONG, &w->diagonal) ||
+           csl_spvec_create(c, LONG, LONG, w->indices, csl_dnvec_values(w->diagonal), 0,
+                            &w->sparse) ||
+           csl_spvec_dot(c, CSL_OP_NONE, w->sparse, w->diagonal, &result);
+}
+
+static void release_all(const struct world *w) {
+    void *objects[sizeof *w / sizeof(void *)];
+    memcpy((void *)objects, w, sizeof *w);
     for (size_t i = 0; i < COUNT(objects); i++)
         csl_release(objects[i]);
+}
+
+/* True if it failed. */
+static bool do_everything(csl_library *old_release) {
+    struct world w = {0};
+    struct world old = {0};
+    bool failed = make_operands(&w, NULL) || use_plans(&w) || make_matrices(&w) ||
+                  use_vectors(&w) || make_operands(&old, old_release) || use_workarounds(&old);
+    release_all(&w);
+    release_all(&old);
     assert_int_equal(fake_context_depth(), 0);
     return failed;
 }
 
 TEST(each_host_allocation_fails_in_turn) {
-    assert_false(do_everything());
+    csl_library *old = keep(fake_release(CSL_VERSION(11, 7, 5)));
+    assert_false(do_everything(old));
     long host = live_allocations();
     long device = fake.live;
     long number = 0;
     do {
         fail_allocation(++number);
-        bool failed = do_everything();
+        bool failed = do_everything(old);
         assert_int_equal(failed, allocation_failed());
         assert_true(!allocation_failed() || csl_last_status() == CSL_ERR_NO_MEMORY);
         assert_int_equal(live_allocations(), host);
@@ -112,14 +135,15 @@ TEST(each_host_allocation_fails_in_turn) {
 }
 
 TEST(each_nvidia_call_fails_in_turn) {
-    assert_false(do_everything());
+    csl_library *old = keep(fake_release(CSL_VERSION(11, 7, 5)));
+    assert_false(do_everything(old));
     long host = live_allocations();
     long device = fake.live;
     long number = 0;
     do {
         fake.failed_call = NULL;
         fake.failing_call = fake.calls + ++number;
-        bool failed = do_everything();
+        bool failed = do_everything(old);
         /* A plan or SpGEMM that is short of memory goes on in a leaner way. */
         if (fake.failed_call && strcmp(fake.failed_call, "cuMemAlloc_v2") == 0)
             assert_true(!failed || csl_last_status() == CSL_ERR_NO_DEVICE_MEMORY);

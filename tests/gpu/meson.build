@@ -5,7 +5,7 @@ gpu_support = static_library('gpu-support',
 )
 foreach name : [
   'products', 'solves', 'sparse_results', 'vectors', 'spmm_op', 'plans', 'interop', 'defects',
-  'large', 'tiles', 'huge', 'endurance',
+  'large', 'tiles', 'tall', 'huge', 'endurance',
 ]
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
       link_with: gpu_support, dependencies: [test_base, loader_static_dep]),

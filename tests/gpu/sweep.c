@@ -84,6 +84,20 @@ void must_fail(csl_status got, csl_status wanted, const char *words, int line) {
         fail_case("line %d: got %s (%s)", line, csl_status_name(got), got ? csl_last_error() : "");
 }
 
+csl_plan *spmm_op_plan_or_skip(csl_spmat *A, csl_dnmat *B, csl_dnmat *C,
+                               const csl_spmm_op_options *options) {
+    csl_plan *plan;
+    csl_status status = csl_spmm_op_plan(gpu, A, B, C, options, &plan);
+    if (!has_cusparse(12, 0, 0)) {
+        MUST_FAIL(status, CSL_ERR_UNSUPPORTED, "12.0.0");
+        skip_case();
+    }
+    if (status == CSL_ERR_NOT_FOUND || status == CSL_ERR_VERSION)
+        skip_case(); /* no NVRTC for this release */
+    MUST(status);
+    return keep(plan);
+}
+
 static void check_silence(void) {
     char text[500] = "";
     if (pread(printed, text, sizeof text - 1, 0) <= 0)

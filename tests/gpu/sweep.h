@@ -60,10 +60,8 @@ static inline bool has_cusparse(int major, int minor, int patch) {
     return csl_context_version(gpu) >= CSL_VERSION(major, minor, patch);
 }
 
-/* cuSPARSE 11's are refused. */
-static inline void require_solves(void) {
-    if (!has_cusparse(12, 0, 0))
-        skip_case();
-}
+/* A plan that lasts as long as the case, which is skipped if the release can make none. */
+csl_plan *spmm_op_plan_or_skip(csl_spmat *A, csl_dnmat *B, csl_dnmat *C,
+                               const csl_spmm_op_options *options);
 
 #endif

@@ -13,7 +13,7 @@ static void one_round(csl_context *context, const csl_spmat_fields *fields, int 
     MUST(csl_spmat_create(context, fields, &A));
     MUST(csl_dnvec_zeros(context, CSL_F64, fields->cols, &x));
     MUST(csl_dnvec_zeros(context, CSL_F64, fields->rows, &y));
-    if (round % 50 == 0 && has_cusparse(12, 0, 0)) {
+    if (round % 50 == 0) {
         MUST(csl_spsv_plan(context, A, x, y, NULL, &plan));
         MUST(csl_spsv_run(plan, csl_real(1), NULL, NULL));
     } else {

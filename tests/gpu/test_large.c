@@ -123,7 +123,6 @@ static struct csr random_band(csl_type type) {
 
 /* Only a band has its whole diagonal stored. */
 SWEEP(solves, 200) {
-    require_solves();
     csl_type type = random_standard_type();
     bool vectors = one_in(2);
     bool unit = one_in(2);

@@ -138,7 +138,6 @@ SWEEP(values_that_a_graph_writes_are_never_stale, 2) {
 }
 
 SWEEP(a_solve_replays_in_a_graph_with_new_values, 6) {
-    require_solves();
     csl_stream *stream = use_new_stream();
     struct host a = {3, 3, (number[]){2, 0, 0, 1, 4, 0, 1, 1, 8}};
     struct host b = {3, 1, (number[]){2, 9, 27}};
@@ -152,10 +151,6 @@ SWEEP(a_solve_replays_in_a_graph_with_new_values, 6) {
     begin_capture(stream);
     csl_status captured = csl_spsv_run(plan, csl_real(1), NULL, NULL);
     void *graph = end_capture(stream);
-    if (!has_cusparse(12, 1, 0)) {
-        MUST_FAIL(captured, CSL_ERR_NO_FUNCTION, "needs 12.1.0");
-        return;
-    }
     MUST(captured);
     replay(graph, stream);
     expect_dense(y, &(struct host){3, 1, (number[]){1, 2, 3}});

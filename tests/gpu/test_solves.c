@@ -41,7 +41,6 @@ struct solve {
 /* The right-hand side is made from a known solution. */
 static void solve(struct solve *s, bool planning, double scale) {
     const csl_solve_options *o = &s->options;
-    require_solves();
     struct host t = host_op(triangle_of(s->a, o->triangle, o->diagonal, scale), o->op_a);
     struct host wanted = host_random(s->type, t.rows, s->n, 100);
     double alpha = ONE_OF(double, 1, -2, 0.5);
@@ -139,7 +138,6 @@ SWEEP(plans_for_each_triangle_live_together, 20) {
 }
 
 SWEEP(a_zero_diagonal_is_named_at_once_or_late, 20) {
-    require_solves();
     csl_type type = random_standard_type();
     struct host a = solvable(type, 30, false);
     struct sparse_layout layout = {CSL_CSR, type, CSL_I32, (int)below(2), .block = 1};

@@ -6,16 +6,7 @@ static const struct sparse_layout plain_csr = {CSL_CSR, CSL_F32, CSL_I32, .block
 
 static csl_plan *plan_for(csl_spmat *A, struct dense B, struct dense C,
                           const csl_spmm_op_options *options) {
-    csl_plan *plan;
-    csl_status status = csl_spmm_op_plan(gpu, A, B.matrix, C.matrix, options, &plan);
-    if (!has_cusparse(12, 0, 0)) {
-        MUST_FAIL(status, CSL_ERR_UNSUPPORTED, "12.0.0");
-        skip_case();
-    }
-    if (status == CSL_ERR_NOT_FOUND || status == CSL_ERR_VERSION)
-        skip_case(); /* no NVRTC for this release */
-    MUST(status);
-    return keep(plan);
+    return spmm_op_plan_or_skip(A, B.matrix, C.matrix, options);
 }
 
 /* With the operators left out. */

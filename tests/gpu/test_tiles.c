@@ -141,7 +141,6 @@ SWEEP(spgemm, 100) {
 
 /* A bidiagonal triangle of 32 rows, whose last row is full. */
 SWEEP(solves, 100) {
-    require_solves();
     struct bait b = {random_standard_type(), host_zeros(32, 32), .start = 61};
     EACH_ELEMENT(b.a, i, j) {
         if (j <= i && (j + 1 >= i || i == 31))
