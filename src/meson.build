@@ -54,6 +54,7 @@ api_sources = files(
   'api/plan.c',
   'api/pool.c',
   'api/product.c',
+  'api/profile.c',
   'api/repeats.c',
   'api/route.c',
   'api/row_list.c',

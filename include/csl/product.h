@@ -31,7 +31,8 @@ typedef struct csl_product_options {
     void *reserved[6];
 } csl_product_options;
 
-/* y = alpha op(A) x + beta y */
+/* y = alpha op(A) x + beta y. To avoid a cuSPARSE defect (docs/releases.md), the one-call form may
+ * leave 4 bytes an entry with A, until A is released or its indices change. */
 CSL_API csl_status csl_spmv(csl_context *context, csl_scalar alpha, csl_spmat *A, csl_dnvec *x,
                             csl_scalar beta, csl_dnvec *y, const csl_product_options *options);
 CSL_API csl_status csl_spmv_plan(csl_context *context, csl_spmat *A, csl_dnvec *x, csl_dnvec *y,

@@ -16,10 +16,9 @@ typedef struct csl_solve_options {
     void *reserved[6];
 } csl_solve_options;
 
-/* Solves op(A) y = alpha x, on cuSPARSE 12 or newer. CSL_ERR_SINGULAR names the row whose diagonal
- * is zero or absent, and CSL_ERR_STRUCTURE a repeated entry. If the diagonal becomes zero under a
- * plan, the next csl_context_synchronize reports it. Before cuSPARSE 12.1 (12.3 for SpSM), a run
- * after the values changed analyses the matrix again, which waits, and no run can be captured. */
+/* Solves op(A) y = alpha x. CSL_ERR_SINGULAR names the row whose diagonal is zero or absent, and
+ * CSL_ERR_STRUCTURE a repeated entry. If the diagonal becomes zero under a plan, the next
+ * csl_context_synchronize reports it. */
 CSL_API csl_status csl_spsv(csl_context *context, csl_scalar alpha, csl_spmat *A, csl_dnvec *x,
                             csl_dnvec *y, const csl_solve_options *options);
 CSL_API csl_status csl_spsv_plan(csl_context *context, csl_spmat *A, csl_dnvec *x, csl_dnvec *y,

@@ -1,6 +1,5 @@
 #include "api/route.h"
 #include "api/defects.h"
-#include "api/findings.h"
 #include "loader/text.h"
 
 enum step { MEASURE, PREPROCESS, MULTIPLY };
@@ -106,27 +105,13 @@ static csl_status take_matrix(csl_plan *plan, const struct csl_task *t, struct c
     return CSL_OK;
 }
 
-static csl_status profile_rows(csl_context *context, const csl_spmat_fields *f,
-                               struct csl_profile *profile) {
-    CSL_AUTO csl_buffer *findings = NULL;
-    struct k_findings found;
-    int64_t coherent_rows;
-    CSL_TRY(csl_findings_begin(context, &findings));
-    CSL_TRY(CSL_LAUNCH(context, profile_rows, f->rows, findings->address,
-                       csl_indices(f->offsets, 0), csl_indices(f->indices, 0), f->rows, f->base));
-    CSL_TRY(csl_findings_end(context, findings, &found, &coherent_rows));
-    *profile = (struct csl_profile){f->nnz, (int64_t)found.longest_row,
-                                    coherent_rows >= f->rows / 4 * 3, f->indices->type == CSL_I32};
-    return CSL_OK;
-}
-
 static csl_status tune(csl_context *context, const struct csl_task *t, size_t budget,
                        struct csl_route *route) {
     const csl_spmat_fields *f = &route->sparse.fields;
     if (!route->strategy.tuned || f->format != CSL_CSR || route->op != csl_nv_op(CSL_OP_NONE))
         return CSL_OK;
     struct csl_profile profile;
-    CSL_TRY(profile_rows(context, f, &profile));
+    CSL_TRY(csl_profile_rows(context, f, &profile));
     struct csl_strategy tuned = route->strategy;
     csl_tune(t, &profile, &tuned);
     if (strategy_bytes(t, &tuned) <= budget)
@@ -211,13 +196,11 @@ static csl_status settle_preprocessing(csl_context *context, const struct csl_ta
     s->preprocess =
         s->preprocess && route->a.raw && t->c.batch_count == 1 && f->format == CSL_CSR &&
         (!s->as_vectors || csl_function_or_null(context->library, CSL_ID_cusparseSpMV_preprocess));
-    if (!s->preprocess || s->as_vectors || csl_spmat_is(t->A, CSL_CANONICAL) ||
-        !csl_has_defect(context, CSL_DEFECT_ALG3_LONG_ROWS))
+    if (!s->preprocess || s->as_vectors)
         return CSL_OK;
-    /* It sorts the rows by length, and has no place for one that repeats make longer than cols. */
-    struct csl_profile profile;
-    CSL_TRY(profile_rows(context, f, &profile));
-    s->preprocess = profile.longest_row <= f->cols;
+    int64_t cols;
+    CSL_TRY(csl_cols_to_sort_rows(context, t->A, f, &cols));
+    s->preprocess = cols == f->cols;
     return CSL_OK;
 }
 

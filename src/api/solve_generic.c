@@ -47,11 +47,8 @@ static csl_status open_port(struct csl_solve *s, struct csl_port *port,
     port->spare_row = is_doubled(s);
     CSL_TRY(csl_port_open(context, s->plan.allocate, port, view,
                           port->spare_row ? CSL_STAGE_COLUMN_MAJOR : CSL_IN_PLACE));
-    port->view.rows = s->sparse.fields.rows;
-    csl_status status =
-        csl_port_describe(context, port, s->vectors, port->view.row_major != s->c.view.row_major);
-    port->view.rows = view->rows;
-    return status;
+    return csl_port_describe_taller(context, port, s->sparse.fields.rows, s->vectors,
+                                    port->view.row_major != s->c.view.row_major);
 }
 
 static csl_status analyse(struct csl_solve *s, const struct csl_view *b, const struct csl_view *c) {

@@ -3,6 +3,7 @@
 #include "api/defects.h"
 #include "api/operators.h"
 #include "api/plan.h"
+#include "api/profile.h"
 #include "api/sparse.h"
 #include "loader/text.h"
 
@@ -85,6 +86,24 @@ static csl_status handle_empty_rows(struct spmm_op *s, const csl_spmm_op_options
                     "add or epilogue; give it an entry, or set options->skip_empty_rows");
 }
 
+/* A may have to claim more columns than it has, and then B more rows, which no entry reads. Only
+ * row-major B can do so with its ld unchanged. */
+static csl_status describe_operands(struct spmm_op *s, const struct csl_view *b,
+                                    const struct csl_view *c) {
+    csl_context *context = s->plan.context;
+    csl_spmat_fields *f = &s->sparse.fields;
+    csl_sparse_share(s->plan.matrix, &s->sparse);
+    CSL_TRY(csl_cols_to_sort_rows(context, s->plan.matrix, f, &f->cols));
+    CSL_TRY(csl_fields_describe(context->library, f, 0, &s->a));
+    bool staged = f->cols > b->rows && !b->row_major;
+    CSL_TRY(csl_port_open(context, csl_allocate, &s->b, b,
+                          staged ? CSL_STAGE_ROW_MAJOR : CSL_IN_PLACE));
+    CSL_TRY(csl_port_open(context, csl_allocate, &s->c, c, CSL_IN_PLACE));
+    CSL_TRY(csl_port_describe_taller(context, &s->b, f->cols, false,
+                                     s->b.view.row_major != c->row_major));
+    return csl_port_describe(context, &s->c, false, false);
+}
+
 static csl_status create(struct spmm_op *s, const csl_spmm_op_options *options,
                          const struct csl_view *b, const struct csl_view *c) {
     csl_context *context = s->plan.context;
@@ -94,12 +113,7 @@ static csl_status create(struct spmm_op *s, const csl_spmm_op_options *options,
         csl_library_resolve(context->library, CSL_ID_cusparseSpMMOp_createPlan, 0, &refused_early));
     __attribute__((cleanup(csl_operators_free))) struct csl_operators ops = {0};
     CSL_TRY(csl_operators_build(context, options, type, &ops));
-    csl_sparse_share(s->plan.matrix, &s->sparse);
-    CSL_TRY(csl_fields_describe(context->library, &s->sparse.fields, 0, &s->a));
-    CSL_TRY(csl_port_open(context, csl_allocate, &s->b, b, CSL_IN_PLACE));
-    CSL_TRY(csl_port_open(context, csl_allocate, &s->c, c, CSL_IN_PLACE));
-    CSL_TRY(csl_port_describe(context, &s->b, false, b->row_major != c->row_major));
-    CSL_TRY(csl_port_describe(context, &s->c, false, false));
+    CSL_TRY(describe_operands(s, b, c));
     CSL_TRY(CSL_SPARSE(context, cusparseSpMMOp_createPlan,
                        CSL_INTO(&s->own_plan, context->library, cusparseSpMMOp_destroyPlan),
                        NV_CUSPARSE_OPERATION_NON_TRANSPOSE, csl_nv_op(s->b.op), s->a.raw,

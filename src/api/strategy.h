@@ -4,6 +4,7 @@
 #define CSL_API_STRATEGY_H
 
 #include "api/plan.h"
+#include "api/profile.h"
 
 #include <csl/product.h>
 
@@ -41,19 +42,13 @@ struct csl_strategy {
     int64_t most_stored; /* values, with their padding, that slices may have */
 };
 
-/* What tuning goes by, for op(A) as CSR. */
-struct csl_profile {
-    int64_t entries, longest_row;
-    bool coherent; /* most rows have their columns next to those of the row before, as
-                    * in a stencil */
-    bool narrow;   /* 32-bit indices */
-};
-
 /* The plainest way that is right. It has a copy only if cuSPARSE cannot do without. */
 csl_status csl_plain_strategy(const struct csl_task *task, struct csl_strategy *strategy);
 
 /* Whether the task is one that the rules of csl_tune were measured for. */
 bool csl_may_tune(const struct csl_task *task, const struct csl_strategy *plain);
+
+/* The profile is of op(A) as CSR. */
 void csl_tune(const struct csl_task *task, const struct csl_profile *profile,
               struct csl_strategy *strategy);
 

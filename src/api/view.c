@@ -145,12 +145,19 @@ csl_status csl_port_open(csl_context *context, csl_allocator *allocate, struct c
     return port->spare_row ? csl_buffer_zero(context, port->stage) : CSL_OK;
 }
 
-csl_status csl_port_describe(csl_context *context, struct csl_port *port, bool is_vector,
-                             bool transposed) {
+csl_status csl_port_describe_taller(csl_context *context, struct csl_port *port, int64_t rows,
+                                    bool is_vector, bool transposed) {
     port->is_vector = is_vector;
     port->op = transposed ? CSL_OP_TRANSPOSE : CSL_OP_NONE;
-    struct csl_view described = transposed ? csl_view_transposed(port->view) : port->view;
+    struct csl_view described = port->view;
+    described.rows = rows;
+    described = transposed ? csl_view_transposed(described) : described;
     return csl_view_describe(context->library, &described, is_vector, &port->descriptor);
+}
+
+csl_status csl_port_describe(csl_context *context, struct csl_port *port, bool is_vector,
+                             bool transposed) {
+    return csl_port_describe_taller(context, port, port->view.rows, is_vector, transposed);
 }
 
 csl_status csl_port_load(csl_context *context, struct csl_port *port,

@@ -78,6 +78,10 @@ csl_status csl_port_open(csl_context *context, csl_allocator *allocate, struct c
 csl_status csl_port_describe(csl_context *context, struct csl_port *port, bool is_vector,
                              bool transposed);
 
+/* The same, claiming this many rows. */
+csl_status csl_port_describe_taller(csl_context *context, struct csl_port *port, int64_t rows,
+                                    bool is_vector, bool transposed);
+
 /* Before a run: points the port at an operand, or at the stage, which is filled if `read`. The
  * first misaligned operand that the port was not opened for makes it allocate. */
 csl_status csl_port_load(csl_context *context, struct csl_port *port,

@@ -168,20 +168,38 @@ TEST(old_releases_solve_without_spsv_and_spsm) {
 }
 
 TEST(a_row_longer_than_the_matrix_is_wide_is_not_preprocessed) {
-    csl_context *newest = on_release(CSL_VERSION(12, 9, 8));
+
     for (int length = 2; length <= 3; length++) {
         csl_spmat *matrix;
         csl_dnmat *B;
         csl_dnmat *C;
         csl_plan *plan;
-        assert_ok(csl_csr_from_host(newest, 2, 2, ARRAY_OF(int, 0, length, 4),
+        assert_ok(csl_csr_from_host(gpu, 2, 2, ARRAY_OF(int, 0, length, 4),
                                     ARRAY_OF(int, 1, 1, 1, 1), ARRAY_OF(double, 1, 2, 3, 4),
                                     &matrix));
-        assert_ok(csl_dnmat_zeros(newest, CSL_F64, 2, 2, CSL_ROW_MAJOR, &B));
-        assert_ok(csl_dnmat_zeros(newest, CSL_F64, 2, 2, CSL_ROW_MAJOR, &C));
-        assert_ok(csl_spmm_plan(newest, keep(matrix), keep(B), keep(C),
+        assert_ok(csl_dnmat_zeros(gpu, CSL_F64, 2, 2, CSL_ROW_MAJOR, &B));
+        assert_ok(csl_dnmat_zeros(gpu, CSL_F64, 2, 2, CSL_ROW_MAJOR, &C));
+        assert_ok(csl_spmm_plan(gpu, keep(matrix), keep(B), keep(C),
                                 &(csl_product_options){.algorithm = CSL_ALG3}, &plan));
         assert_int_equal(!strstr(described(plan), "preprocessed"), length > 2);
+    }
+}
+
+TEST(sddmm_is_not_preprocessed_when_very_tall_and_dense) {
+    enum { ROWS = 1 << 21 };
+    static int offsets[ROWS + 1];
+    static int columns[ROWS];
+    static float values[ROWS];
+    for (int i = 0; i <= ROWS; i++)
+        offsets[i] = i;
+    for (int cols = 1; cols <= 1000; cols *= 1000) {
+        csl_spmat *C;
+        csl_plan *plan;
+        assert_ok(csl_csr_from_host(gpu, ROWS, cols, CSL_ARRAY(offsets, ROWS + 1),
+                                    CSL_ARRAY(columns, ROWS), CSL_ARRAY(values, ROWS), &C));
+        assert_ok(csl_sddmm_plan(gpu, zeros(CSL_F32, ROWS, 1), zeros(CSL_F32, 1, cols), keep(C),
+                                 NULL, &plan));
+        assert_int_equal(!strstr(described(plan), "preprocessed"), cols == 1);
     }
 }
 
@@ -233,6 +251,7 @@ RUN_FIXTURES(F(spmv_avoids_csr_only_where_a_tile_could_span_32_rows),
              F(one_call_spmv_lists_the_rows_once_for_each_structure),
              F(threads_share_a_matrix_s_row_list), F(old_releases_solve_without_spsv_and_spsm),
              F(a_row_longer_than_the_matrix_is_wide_is_not_preprocessed),
+             F(sddmm_is_not_preprocessed_when_very_tall_and_dense),
              F(cusparse_11_refuses_custom_operators),
              F(spmv_never_gets_arrays_that_are_off_a_16_byte_boundary),
              F(a_solve_of_size_one_is_done_as_one_of_size_two))

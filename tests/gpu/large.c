@@ -49,6 +49,18 @@ static number *numbers(int64_t count) {
     return scratch(sizeof(number) * (size_t)count);
 }
 
+struct csr random_overlong(csl_type type) {
+    int64_t rows = ONE_OF(int, 9, 200, 3000);
+    struct csr m = {rows, 2 + below(4), 0, numbers(rows + 1), numbers(2 * rows), numbers(2 * rows)};
+    for (int64_t i = 0, long_row = below(rows); i < rows; m.offsets[++i] = (double)m.nnz) {
+        for (int64_t k = 0; k < (i == long_row ? rows : 1); k++, m.nnz++) {
+            m.columns[m.nnz] = (double)below(m.cols);
+            m.values[m.nnz] = random_number(type);
+        }
+    }
+    return m;
+}
+
 int64_t *csr_rows(struct csr m) {
     int64_t *rows = scratch(sizeof *rows * (size_t)m.nnz);
     for (int64_t k = 0, row = 0; k < m.nnz; rows[k++] = row)

@@ -23,6 +23,9 @@ csl_spmat *put_csr(struct csr m, csl_type type, csl_type index_type);
 /* Up to some thousands of rows, in any pattern and width. */
 struct csr random_large(csl_type type, bool square);
 
+/* A few columns, and half of all the entries as repeats in one row. */
+struct csr random_overlong(csl_type type);
+
 /* As CSR, CSC or COO, with any index type and base, and each array at an offset of its own. */
 csl_spmat *put_large(struct csr m, csl_type type, csl_format format);
 

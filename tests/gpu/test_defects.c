@@ -76,29 +76,16 @@ SWEEP(one_based_transposes_at_powers_of_two, 9) {
     expect_equal(CSL_F32, get_sparse(keep(result), true), a);
 }
 
-/* Half of all the entries are in one row, and are repeats. */
 SWEEP(a_row_longer_than_the_matrix_is_wide, 200) {
     struct types types = random_types(false);
-    int64_t rows = ONE_OF(int, 9, 200, 3000);
-    struct csr m = {rows,
-                    2 + below(4),
-                    0,
-                    host_zeros(rows + 1, 1).at,
-                    host_zeros(rows, 2).at,
-                    host_zeros(rows, 2).at};
-    for (int64_t i = 0, long_row = below(rows); i < rows; m.offsets[++i] = (double)m.nnz) {
-        for (int64_t k = 0; k < (i == long_row ? rows : 1); k++, m.nnz++) {
-            m.columns[m.nnz] = (double)below(m.cols);
-            m.values[m.nnz] = random_number(types.a);
-        }
-    }
+    struct csr m = random_overlong(types.a);
     csl_format format = (csl_format)below(3);
     csl_product_options options = {.repeatable = one_in(3)};
     if (!options.repeatable && one_in(2))
         options.algorithm = random_algorithm(format, false);
     note(" alg%d repeatable%d", options.algorithm, options.repeatable);
     struct host b = host_random(types.b, m.cols, ONE_OF(int, 1, 2, 24), 100);
-    struct host c = host_poison(rows, b.cols);
+    struct host c = host_poison(m.rows, b.cols);
     csl_spmat *A = put_large(m, types.a, format);
     csl_dnmat *B = put_dense(&b, random_layout(types.b)).matrix;
     struct dense C = put_dense(&c, random_layout(types.c));

@@ -91,11 +91,7 @@ SWEEP(workspaces_adoption_and_errors, 1) {
 
 STRETCHED_SWEEP(plain_product, 3, 10)
 
-/* Rows of many lengths, and enough columns for wide loads. */
-SWEEP(large_operands_at_odd_offsets, 10) {
-    static size_t turn;
-    struct types types = product_types[turn++ % 10];
-    struct csr a = random_large(types.a, false);
+static void multiply_large(struct types types, struct csr a) {
     struct host b = host_random(types.b, a.cols, ONE_OF(int, 1, 8, 32, 33, 128), 100);
     struct host c = host_poison(a.rows, b.cols);
     csl_spmat *A = put_large(a, types.a, CSL_CSR);
@@ -106,5 +102,17 @@ SWEEP(large_operands_at_odd_offsets, 10) {
     expect_dense(C, &c);
 }
 
+/* Rows of many lengths, and enough columns for wide loads. */
+SWEEP(large_operands_at_odd_offsets, 10) {
+    static size_t turn;
+    struct types types = product_types[turn++ % 10];
+    multiply_large(types, random_large(types.a, false));
+}
+
+SWEEP(a_row_longer_than_the_matrix_is_wide, 10) {
+    csl_type type = random_standard_type();
+    multiply_large((struct types){type, type, type}, random_overlong(type));
+}
+
 GPU_TESTS(T(plain_product), T(plain_product_stretched), T(large_operands_at_odd_offsets),
-          T(min_plus), T(workspaces_adoption_and_errors))
+          T(a_row_longer_than_the_matrix_is_wide), T(min_plus), T(workspaces_adoption_and_errors))

@@ -146,6 +146,8 @@ SWEEP(solves, 1) {
 }
 
 SWEEP(sddmm, 1) {
+    if (!has_cusparse(12, 0, 0))
+        skip_case(); /* its time grows with rows * cols, to hours here */
     const csl_product_options options = {.op_b = CSL_OP_TRANSPOSE};
     csl_spmat *C = put_diagonal(CSL_CSR);
     csl_dnmat *B = put_elements(2);
