@@ -119,6 +119,41 @@ static csl_status tune(csl_context *context, const struct csl_task *t, size_t bu
     return CSL_OK;
 }
 
+static bool is_too_wide(const struct csl_task *t, int64_t cols) {
+    return cols > CSL_SAFE_COLUMNS && csl_has_defect(t->context, CSL_DEFECT_MANY_COLUMNS);
+}
+
+static csl_status can_preprocess(csl_context *context, const struct csl_task *t,
+                                 const struct csl_route *route, bool *can) {
+    const csl_spmat_fields *f = &route->sparse.fields;
+    /* Pieces have no lasting descriptor to hold it. */
+    *can = f->format == CSL_CSR && t->c.batch_count == 1 && !is_too_wide(t, t->c.cols);
+    if (*can && route->strategy.as_vectors) {
+        *can = t->c.cols == 1 &&
+               csl_function_or_null(context->library, CSL_ID_cusparseSpMV_preprocess);
+    } else if (*can) {
+        int64_t cols;
+        CSL_TRY(csl_cols_to_sort_rows(context, t->A, f, &cols));
+        *can = cols == f->cols;
+    }
+    return CSL_OK;
+}
+
+static csl_status settle_algorithm(csl_context *context, const struct csl_task *t,
+                                   struct csl_route *route) {
+    struct csl_strategy *s = &route->strategy;
+    csl_format format = route->sparse.fields.format;
+    if (s->preprocess)
+        CSL_TRY(can_preprocess(context, t, route, &s->preprocess));
+    if (!s->preprocess && format == CSL_CSR && csl_alg3_may_wait(t, s)) {
+        /* No other algorithm is repeatable. */
+        route->may_wait = t->options->repeatable;
+        s->algorithm = route->may_wait ? CSL_ALG3 : CSL_ALG_DEFAULT;
+    }
+    route->algorithm = csl_nv_algorithm(format, s->as_vectors, s->algorithm);
+    return CSL_OK;
+}
+
 static csl_status prepare_matrix(csl_plan *plan, const struct csl_task *t, size_t budget,
                                  struct csl_route *route) {
     csl_context *context = plan->context;
@@ -137,13 +172,9 @@ static csl_status prepare_matrix(csl_plan *plan, const struct csl_task *t, size_
     /* The only one of COO's that is relied on for mixed precision. */
     if (risky && !csl_is_uniform(t))
         s->algorithm = CSL_ALG2;
-    route->algorithm = csl_nv_algorithm(route->sparse.fields.format, s->as_vectors, s->algorithm);
+    CSL_TRY(settle_algorithm(context, t, route));
     route->compute_type = csl_nv_type(csl_compute_type(t->c.type));
     return csl_sparse_fill(context, t->A, &route->sparse);
-}
-
-static bool is_too_wide(const struct csl_task *t, int64_t cols) {
-    return cols > CSL_SAFE_COLUMNS && csl_has_defect(t->context, CSL_DEFECT_MANY_COLUMNS);
 }
 
 /* ALG3 picks the width of its loads from the number of columns, and ignores the ld. It is also the
@@ -189,21 +220,6 @@ static csl_status prepare_operands(csl_plan *plan, const struct csl_task *t,
     return describe_all(context, route, -1, &route->a, &route->b, &route->c);
 }
 
-static csl_status settle_preprocessing(csl_context *context, const struct csl_task *t,
-                                       struct csl_route *route) {
-    const csl_spmat_fields *f = &route->sparse.fields;
-    struct csl_strategy *s = &route->strategy;
-    s->preprocess =
-        s->preprocess && route->a.raw && t->c.batch_count == 1 && f->format == CSL_CSR &&
-        (!s->as_vectors || csl_function_or_null(context->library, CSL_ID_cusparseSpMV_preprocess));
-    if (!s->preprocess || s->as_vectors)
-        return CSL_OK;
-    int64_t cols;
-    CSL_TRY(csl_cols_to_sort_rows(context, t->A, f, &cols));
-    s->preprocess = cols == f->cols;
-    return CSL_OK;
-}
-
 csl_status csl_route_build(csl_plan *plan, const struct csl_task *task,
                            const struct csl_strategy *strategy, size_t budget,
                            struct csl_route *route) {
@@ -218,7 +234,6 @@ csl_status csl_route_build(csl_plan *plan, const struct csl_task *task,
     CSL_TRY(call_all(context, route, &call));
     CSL_TRY(csl_workspace(context, plan->allocate, call.bytes, &route->workspace));
 
-    CSL_TRY(settle_preprocessing(context, task, route));
     call.step = PREPROCESS;
     if (route->strategy.preprocess)
         CSL_TRY(call_all(context, route, &call));
@@ -239,6 +254,10 @@ void csl_route_free(struct csl_route *route) {
 csl_status csl_route_run(csl_plan *plan, struct csl_route *route, struct csl_scalars *scalars,
                          const struct csl_view *b, const struct csl_view *c, bool reads_c) {
     csl_context *context = plan->context;
+    if (route->may_wait && context->capturing)
+        return CSL_FAIL(CSL_ERR_UNSUPPORTED,
+                        "cuSPARSE may wait in a repeatable product of a batch, or of a row with "
+                        "more entries than columns, so it cannot be captured");
     if (route->strategy.form != CSL_AS_NOTHING) {
         /* A one-call copy is new, and may have no map to follow the values by. */
         if (csl_plan_is_lasting(plan))

@@ -6,7 +6,7 @@
 #include "api/strategy.h"
 
 struct csl_route {
-    bool built;
+    bool built, may_wait;
     struct csl_strategy strategy;
     struct csl_sparse sparse;
     int op, algorithm, compute_type; /* cuSPARSE's numbers */

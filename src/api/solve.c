@@ -154,6 +154,8 @@ static csl_status run(csl_plan *plan, csl_scalar alpha, struct csl_dense *B, str
         csl_scalars_add(context, &scalars, alpha, "alpha", csl_dense_type(C), csl_dense_extent(C)));
     if (!s->workspace)
         return CSL_OK;
+    if (!s->vectors && csl_has_defect(context, CSL_DEFECT_SPSM_FETCHES_ALPHA))
+        CSL_TRY(csl_scalars_fetch(context, &scalars));
     struct csl_view b = csl_view_of(B, s->op_b);
     struct csl_view c = csl_view_of(C, CSL_OP_NONE);
     CSL_TRY(csl_port_load(context, &s->b, &b, true));

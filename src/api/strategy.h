@@ -55,6 +55,9 @@ void csl_tune(const struct csl_task *task, const struct csl_profile *profile,
 /* Whether an SpMV on this CSR form of A, its own arrays or a copy, must be done as COO. */
 bool csl_risks_32_rows(const struct csl_task *task, bool is_copy);
 
+/* Whether this is a plan's ALG3, and could wait for the GPU on CSR that is not preprocessed. */
+bool csl_alg3_may_wait(const struct csl_task *task, const struct csl_strategy *strategy);
+
 /* Whether one cuSPARSE call takes the whole batch. */
 bool csl_is_one_batched_call(const struct csl_task *task, const struct csl_strategy *strategy);
 

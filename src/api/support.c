@@ -194,6 +194,11 @@ bool csl_may_tune(const struct csl_task *t, const struct csl_strategy *plain) {
            !is_past_limit(t) && plain->c != CSL_STAGE_TWICE;
 }
 
+bool csl_alg3_may_wait(const struct csl_task *t, const struct csl_strategy *s) {
+    return t->lasting && !s->as_vectors && s->algorithm == CSL_ALG3 && csl_is_uniform(t) &&
+           csl_has_defect(t->context, CSL_DEFECT_ALG3_WAITS);
+}
+
 bool csl_is_one_batched_call(const struct csl_task *t, const struct csl_strategy *s) {
     const csl_spmat_fields *f = &t->A->fields;
     return s->form != CSL_AS_NOTHING && !s->as_vectors && csl_is_uniform(t) &&

@@ -181,8 +181,32 @@ TEST(a_row_longer_than_the_matrix_is_wide_is_not_preprocessed) {
         assert_ok(csl_dnmat_zeros(gpu, CSL_F64, 2, 2, CSL_ROW_MAJOR, &C));
         assert_ok(csl_spmm_plan(gpu, keep(matrix), keep(B), keep(C),
                                 &(csl_product_options){.algorithm = CSL_ALG3}, &plan));
-        assert_int_equal(!strstr(described(plan), "preprocessed"), length > 2);
+        const char *choice = described(plan);
+        assert_int_equal(!strstr(choice, "preprocessed"), length > 2);
+        assert_int_equal(!strstr(choice, "ALG3"), length > 2);
     }
+}
+
+TEST(a_plan_never_runs_alg3_without_preprocessing) {
+    csl_plan *plan;
+    assert_ok(csl_spmm_plan(gpu, A, zeros(CSL_F64, 3, 2), zeros(CSL_F64, 3, 2), NULL, &plan));
+    assert_contains(described(plan), "ALG3, preprocessed");
+}
+
+TEST(spsm_refuses_a_device_alpha_under_capture) {
+    csl_scalar alpha = csl_on_device(DOUBLES(2));
+    csl_stream *stream;
+    csl_plan *plan;
+    assert_ok(csl_stream_create(csl_context_cuda(gpu), &stream));
+    assert_ok(csl_context_set_stream(gpu, keep(stream)));
+    assert_ok(csl_spsm_plan(gpu, A, zeros(CSL_F64, 3, 2), zeros(CSL_F64, 3, 2), NULL, &plan));
+    assert_ok(csl_spsm_run(keep(plan), alpha, NULL, NULL));
+    fake.capturing = true;
+    csl_status on_host = csl_spsm_run(plan, ONE, NULL, NULL);
+    csl_status on_device = csl_spsm_run(plan, alpha, NULL, NULL);
+    fake.capturing = false;
+    assert_int_equal(on_host, CSL_OK);
+    assert_refused(on_device, CSL_ERR_UNSUPPORTED, "only host scalars");
 }
 
 TEST(sddmm_is_not_preprocessed_when_very_tall_and_dense) {
@@ -251,6 +275,8 @@ RUN_FIXTURES(F(spmv_avoids_csr_only_where_a_tile_could_span_32_rows),
              F(one_call_spmv_lists_the_rows_once_for_each_structure),
              F(threads_share_a_matrix_s_row_list), F(old_releases_solve_without_spsv_and_spsm),
              F(a_row_longer_than_the_matrix_is_wide_is_not_preprocessed),
+             F(a_plan_never_runs_alg3_without_preprocessing),
+             F(spsm_refuses_a_device_alpha_under_capture),
              F(sddmm_is_not_preprocessed_when_very_tall_and_dense),
              F(cusparse_11_refuses_custom_operators),
              F(spmv_never_gets_arrays_that_are_off_a_16_byte_boundary),

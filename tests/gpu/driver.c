@@ -46,6 +46,34 @@ void replay(void *graph, csl_stream *stream) {
     DRIVER(cuGraphLaunch, WORD(graph), WORD(csl_stream_raw(stream)));
 }
 
+static csl_stream *stream_to_capture;
+
+void capture_runs(void) {
+    stream_to_capture = use_new_stream();
+}
+
+void begin_run(void) {
+    if (stream_to_capture)
+        begin_capture(stream_to_capture);
+}
+
+bool end_run(csl_status status) {
+    static const char *const reasons[] = {"align it, or plan with it", "run the plan once before",
+                                          "takes only host scalars",
+                                          "may wait in a repeatable product"};
+    char error[512];
+    snprintf(error, sizeof error, "%s", status ? csl_last_error() : "");
+    void *graph = stream_to_capture ? end_capture(stream_to_capture) : NULL;
+    if (graph && !status)
+        replay(graph, stream_to_capture);
+    for (size_t i = 0; graph && i < COUNT(reasons); i++)
+        if (strstr(error, reasons[i]))
+            return false;
+    if (status)
+        fail_case("the run failed: %s", error);
+    return true;
+}
+
 void litter_shared_memory(int value) {
     static const char ptx[] = ".version 3.2\n.target sm_35\n.address_size 64\n"
                               ".extern .shared .align 4 .b8 all[];\n"

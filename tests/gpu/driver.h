@@ -20,6 +20,26 @@ void begin_capture(csl_stream *stream);
 void *end_capture(csl_stream *stream);
 void replay(void *graph, csl_stream *stream);
 
+/* A plan's run, which must succeed. In a captured sweep it goes through a graph. */
+#define MUST_RUN(call)                                                                             \
+    do {                                                                                           \
+        begin_run();                                                                               \
+        if (!end_run(call))                                                                        \
+            MUST(call);                                                                            \
+    } while (0)
+void begin_run(void);
+
+/* False if it could not be captured, for a reason that the docs give. */
+bool end_run(csl_status status);
+
+/* Defines name_captured, which runs the cases of a sweep with each MUST_RUN captured. */
+#define CAPTURED_SWEEP(name, count)                                                                \
+    SWEEP(name##_captured, count) {                                                                \
+        capture_runs();                                                                            \
+        name##_case();                                                                             \
+    }
+void capture_runs(void);
+
 /* Queues a kernel, on the default stream, that leaves this number all over shared memory. */
 void litter_shared_memory(int value);
 

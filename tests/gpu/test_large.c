@@ -1,5 +1,6 @@
 /* Each operation on operands that fill many thread blocks and reach the kernels with wide loads,
  * while their arrays start at odd offsets. */
+#include "gpu/driver.h"
 #include "gpu/large.h"
 #include "gpu/types.h"
 
@@ -62,7 +63,8 @@ SWEEP(products, 500) {
         MUST(vectors ? csl_spmv_plan(gpu, A, B.vector, C.vector, &options, &plan)
                      : csl_spmm_plan(gpu, A, B.matrix, C.matrix, &options, &plan));
         note(" <%s>", csl_describe(keep(plan), text, sizeof text));
-        MUST(vectors ? csl_spmv_run(plan, x, NULL, y, NULL) : csl_spmm_run(plan, x, NULL, y, NULL));
+        MUST_RUN(vectors ? csl_spmv_run(plan, x, NULL, y, NULL)
+                         : csl_spmm_run(plan, x, NULL, y, NULL));
     }
     c = csr_product(-2, a, CSL_OP_NONE, b, beta, c);
     expect_dense(C, &c);
@@ -85,7 +87,8 @@ SWEEP(sddmm, 200) {
         csl_plan *plan;
         note(" planned");
         MUST(csl_sddmm_plan(gpu, A, B, C, &options, &plan));
-        MUST(csl_sddmm_run(keep(plan), csl_real(1), NULL, NULL, csl_real(2)));
+        keep(plan);
+        MUST_RUN(csl_sddmm_run(plan, csl_real(1), NULL, NULL, csl_real(2)));
     }
     const int64_t *rows = csr_rows(c);
     for (int64_t k = 0; k < c.nnz; k++) {
@@ -212,5 +215,8 @@ SWEEP(spgemm, 60) {
                  times(a, CSL_OP_NONE, times(b, CSL_OP_NONE, x)));
 }
 
+CAPTURED_SWEEP(products, 200)
+CAPTURED_SWEEP(sddmm, 30)
+
 GPU_TESTS(T(products), T(sddmm), T(solves), T(factorisations), T(conversions), T(to_and_from_dense),
-          T(spgemm))
+          T(spgemm), T(products_captured), T(sddmm_captured))

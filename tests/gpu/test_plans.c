@@ -52,8 +52,8 @@ SWEEP(each_choice_gives_the_product, 160) {
     s.A = put_csr(s.a, s.type, one_in(5) ? CSL_I64 : CSL_I32);
     int64_t n = ONE_OF(int, 1, 1, 4, 27, 32, 32);
     make_plan(&s, n, (csl_product_options){random_op()});
-    MUST(run(&s, 0));
-    MUST(run(&s, 2));
+    MUST_RUN(run(&s, 0));
+    MUST_RUN(run(&s, 2));
     expect_product(&s, 3);
     scale_values(s.A, -1);
     for (int i = 0; i < 8; i++)
@@ -182,7 +182,10 @@ SWEEP(repeatable_results_have_the_same_bits, 8) {
     }
 }
 
-GPU_TESTS(T(each_choice_gives_the_product), T(a_regular_matrix_is_sliced_within_the_limit),
-          T(lent_values_are_never_stale), T(products_replay_in_a_graph_with_new_values),
+CAPTURED_SWEEP(each_choice_gives_the_product, 60)
+
+GPU_TESTS(T(each_choice_gives_the_product), T(each_choice_gives_the_product_captured),
+          T(a_regular_matrix_is_sliced_within_the_limit), T(lent_values_are_never_stale),
+          T(products_replay_in_a_graph_with_new_values),
           T(values_that_a_graph_writes_are_never_stale),
           T(a_solve_replays_in_a_graph_with_new_values), T(repeatable_results_have_the_same_bits))

@@ -1,4 +1,5 @@
 /* SpMV and SpMM over every format, type, index width, base, transpose, layout and shape. */
+#include "gpu/driver.h"
 #include "gpu/operands.h"
 #include "gpu/types.h"
 
@@ -53,8 +54,8 @@ static void multiply(struct product *p, bool planning, double scale) {
     csl_scalar a = random_scalar(compute, alpha);
     csl_scalar z = random_scalar(compute, beta);
     if (p->plan)
-        MUST(p->vectors ? csl_spmv_run(p->plan, a, B.vector, z, C.vector)
-                        : csl_spmm_run(p->plan, a, B.matrix, z, C.matrix));
+        MUST_RUN(p->vectors ? csl_spmv_run(p->plan, a, B.vector, z, C.vector)
+                            : csl_spmm_run(p->plan, a, B.matrix, z, C.matrix));
     else
         MUST(p->vectors ? csl_spmv(gpu, a, p->A, B.vector, z, C.vector, &p->options)
                         : csl_spmm(gpu, a, p->A, B.matrix, z, C.matrix, &p->options));
@@ -172,4 +173,9 @@ SWEEP(batches_of_sparse_matrices, 600) {
     check_product(&p);
 }
 
-GPU_TESTS(T(spmv), T(spmm), T(very_wide_and_very_tall), T(stretched), T(batches_of_sparse_matrices))
+CAPTURED_SWEEP(spmv, 300)
+CAPTURED_SWEEP(spmm, 600)
+CAPTURED_SWEEP(batches_of_sparse_matrices, 100)
+
+GPU_TESTS(T(spmv), T(spmm), T(very_wide_and_very_tall), T(stretched), T(batches_of_sparse_matrices),
+          T(spmv_captured), T(spmm_captured), T(batches_of_sparse_matrices_captured))

@@ -1,4 +1,5 @@
 /* Triangular solves and incomplete factorisations. */
+#include "gpu/driver.h"
 #include "gpu/operands.h"
 #include "gpu/types.h"
 
@@ -56,8 +57,8 @@ static void solve(struct solve *s, bool planning, double scale) {
     }
     csl_scalar a = random_scalar(s->type, alpha);
     if (s->plan)
-        MUST(s->vectors ? csl_spsv_run(s->plan, a, B.vector, C.vector)
-                        : csl_spsm_run(s->plan, a, B.matrix, C.matrix));
+        MUST_RUN(s->vectors ? csl_spsv_run(s->plan, a, B.vector, C.vector)
+                            : csl_spsm_run(s->plan, a, B.matrix, C.matrix));
     else
         MUST(s->vectors ? csl_spsv(gpu, a, s->A, B.vector, C.vector, o)
                         : csl_spsm(gpu, a, s->A, B.matrix, C.matrix, o));
@@ -197,6 +198,9 @@ SWEEP(a_bad_pivot_is_named, 40) {
     EXPECT(!factor);
 }
 
+CAPTURED_SWEEP(spsv, 100)
+CAPTURED_SWEEP(spsm, 200)
+
 GPU_TESTS(T(spsv), T(spsm), T(few_rows_and_many_columns), T(stretched),
           T(plans_for_each_triangle_live_together), T(a_zero_diagonal_is_named_at_once_or_late),
-          T(factorisations), T(a_bad_pivot_is_named))
+          T(factorisations), T(a_bad_pivot_is_named), T(spsv_captured), T(spsm_captured))

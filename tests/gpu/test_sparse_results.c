@@ -1,4 +1,5 @@
 /* The operations that make or fill a sparse matrix: conversions, SpGEMM and SDDMM. */
+#include "gpu/driver.h"
 #include "gpu/operands.h"
 #include "gpu/types.h"
 
@@ -124,8 +125,10 @@ static void sample(struct sampling *s, bool planning) {
         scale_values(s->C, NAN);
     csl_scalar x = random_scalar(compute, alpha);
     csl_scalar y = random_scalar(compute, beta);
-    MUST(s->plan ? csl_sddmm_run(s->plan, x, A, B, y)
-                 : csl_sddmm(gpu, x, A, B, y, s->C, &s->options));
+    if (s->plan)
+        MUST_RUN(csl_sddmm_run(s->plan, x, A, B, y));
+    else
+        MUST(csl_sddmm(gpu, x, A, B, y, s->C, &s->options));
     struct host wanted = host_product(alpha, a, b, beta, s->c);
     EACH_ELEMENT(wanted, i, j) {
         AT(wanted, i, j) *= AT(s->pattern, i, j) != 0;
@@ -163,6 +166,8 @@ STRETCHED_SWEEP(to_and_from_dense, 2, 30)
 STRETCHED_SWEEP(spgemm, 3, 20)
 STRETCHED_SWEEP(sddmm, 3, 30)
 
+CAPTURED_SWEEP(sddmm, 200)
+
 GPU_TESTS(T(conversions), T(to_and_from_dense), T(triplets), T(spgemm), T(sddmm),
           T(conversions_stretched), T(to_and_from_dense_stretched), T(spgemm_stretched),
-          T(sddmm_stretched))
+          T(sddmm_stretched), T(sddmm_captured))

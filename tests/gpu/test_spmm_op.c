@@ -1,4 +1,5 @@
 /* SpMM with custom operators. */
+#include "gpu/driver.h"
 #include "gpu/large.h"
 #include "gpu/types.h"
 
@@ -28,7 +29,8 @@ SWEEP(plain_product, 20) {
     csl_spmat *A = put_sparse(a, layout);
     struct dense B = put_dense(&b, random_layout(types.b));
     struct dense C = put_dense(&c, random_layout(types.c));
-    MUST(csl_spmm_op_run(plan_for(A, B, C, &options), NULL));
+    csl_plan *plan = plan_for(A, B, C, &options);
+    MUST_RUN(csl_spmm_op_run(plan, NULL));
     expect_dense(C, &wanted);
 }
 
@@ -114,5 +116,8 @@ SWEEP(a_row_longer_than_the_matrix_is_wide, 10) {
     multiply_large((struct types){type, type, type}, random_overlong(type));
 }
 
-GPU_TESTS(T(plain_product), T(plain_product_stretched), T(large_operands_at_odd_offsets),
-          T(a_row_longer_than_the_matrix_is_wide), T(min_plus), T(workspaces_adoption_and_errors))
+CAPTURED_SWEEP(plain_product, 5)
+
+GPU_TESTS(T(plain_product), T(plain_product_captured), T(plain_product_stretched),
+          T(large_operands_at_odd_offsets), T(a_row_longer_than_the_matrix_is_wide), T(min_plus),
+          T(workspaces_adoption_and_errors))
