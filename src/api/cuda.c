@@ -87,8 +87,6 @@ static csl_status load_kernels(csl_cuda *cuda) {
     CSL_TRY(CSL_CALL(cuda->driver, cuCtxGetDevice, &cuda->device));
     CSL_TRY(csl_device_query(cuda->device, &info));
     cuda->capability = info.capability;
-    CSL_TRY(CSL_CALL(cuda->driver, cuDeviceGetAttribute, &cuda->multiprocessors,
-                     NV_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, cuda->device));
     CSL_TRY(CSL_CALL(cuda->driver, cuModuleLoadData, &cuda->module, ptx));
     for (size_t i = 0; i < CSL_KERNEL_COUNT; i++)
         CSL_TRY(

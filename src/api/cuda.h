@@ -17,7 +17,7 @@ struct csl_cuda {
     struct csl_object object;
     csl_library *driver;
     void *raw;
-    int device, capability, multiprocessors;
+    int device, capability;
     bool primary;   /* retained by us */
     unsigned forks; /* how many forks lay behind the process that made it */
     void *module;

@@ -34,13 +34,6 @@ static bool suits_alg3(const struct csl_task *t, const struct csl_profile *p) {
            (row_bytes <= 256 && mean >= (p->coherent ? 24 : 14));
 }
 
-/* Preprocessing only slows down a small and even matrix. */
-static void use_alg3(const struct csl_task *t, const struct csl_profile *p,
-                     struct csl_strategy *s) {
-    s->algorithm = CSL_ALG3;
-    s->preprocess = !is_launch_bound(t, p) || csl_alg3_may_wait(t, s);
-}
-
 static void tune_spmv(const struct csl_task *t, const struct csl_profile *p,
                       struct csl_strategy *s) {
     if (s->may_copy && suits_slices(t, p)) {
@@ -52,7 +45,7 @@ static void tune_spmv(const struct csl_task *t, const struct csl_profile *p,
 static void tune_row_major(const struct csl_task *t, const struct csl_profile *p,
                            struct csl_strategy *s) {
     if (suits_alg3(t, p)) {
-        use_alg3(t, p, s);
+        s->algorithm = CSL_ALG3;
     } else if (t->c.cols <= 8) {
         s->algorithm = CSL_ALG1;
     } else if (p->narrow && p->coherent && t->c.cols <= 32) {
@@ -67,7 +60,7 @@ static void tune_column_major(const struct csl_task *t, const struct csl_profile
                               struct csl_strategy *s) {
     int64_t sides = t->b.rows + t->c.rows;
     if (is_launch_bound(t, p)) {
-        use_alg3(t, p, s);
+        s->algorithm = CSL_ALG3;
     } else if (p->entries >= (p->coherent ? 10 : 1) * sides &&
                t->c.cols >= (suits_alg3(t, p) ? 8 : 16)) {
         s->c = CSL_STAGE_ROW_MAJOR;

@@ -194,12 +194,9 @@ bool csl_may_tune(const struct csl_task *t, const struct csl_strategy *plain) {
            !is_past_limit(t) && plain->c != CSL_STAGE_TWICE;
 }
 
-/* On 132 multiprocessors it waited at 24,000 rows and not at 12,000. That limit may follow the size
- * of the card, so ours does, with a margin for cards that hold half as many threads in each. */
 bool csl_alg3_may_wait(const struct csl_task *t, const struct csl_strategy *s) {
-    bool small = t->c.rows <= 40 * (int64_t)t->context->cuda->multiprocessors;
     return t->lasting && !s->as_vectors && s->algorithm == CSL_ALG3 && csl_is_uniform(t) &&
-           csl_has_defect(t->context, small ? CSL_DEFECT_SMALL_ALG3_WAITS : CSL_DEFECT_ALG3_WAITS);
+           csl_has_defect(t->context, CSL_DEFECT_ALG3_WAITS);
 }
 
 bool csl_is_one_batched_call(const struct csl_task *t, const struct csl_strategy *s) {

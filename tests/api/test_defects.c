@@ -181,42 +181,16 @@ TEST(a_row_longer_than_the_matrix_is_wide_is_not_preprocessed) {
         assert_ok(csl_dnmat_zeros(gpu, CSL_F64, 2, 2, CSL_ROW_MAJOR, &C));
         assert_ok(csl_spmm_plan(gpu, keep(matrix), keep(B), keep(C),
                                 &(csl_product_options){.algorithm = CSL_ALG3}, &plan));
-        assert_int_equal(!strstr(described(plan), "preprocessed"), length > 2);
+        const char *choice = described(plan);
+        assert_int_equal(!strstr(choice, "preprocessed"), length > 2);
+        assert_int_equal(!strstr(choice, "ALG3"), length > 2);
     }
 }
 
-/* The choice for a product of a full column with two dense columns. */
-static const char *choice_for(csl_context *context, int rows, int64_t batch_count,
-                              csl_algorithm algorithm) {
-    static int offsets[24000 + 1];
-    static int columns[24000];
-    static double values[24000];
-    for (int i = 0; i <= rows; i++)
-        offsets[i] = i;
-    csl_spmat *matrix;
-    csl_buffer *result;
-    csl_dnmat *B;
-    csl_dnmat *C;
+TEST(a_plan_never_runs_alg3_without_preprocessing) {
     csl_plan *plan;
-    assert_ok(csl_csr_from_host(context, rows, 1, CSL_ARRAY(offsets, rows + 1),
-                                CSL_ARRAY(columns, rows), CSL_ARRAY(values, rows), &matrix));
-    assert_ok(csl_dnmat_zeros(context, CSL_F64, 1, 2, CSL_ROW_MAJOR, &B));
-    assert_ok(csl_buffer_create(context, CSL_F64, batch_count * rows * 2, &result));
-    assert_ok(csl_dnmat_create(
-        context, &(csl_dnmat_fields){rows, 2, .values = keep(result), .batch_count = batch_count},
-        &C));
-    assert_ok(csl_spmm_plan(context, keep(matrix), keep(B), keep(C),
-                            &(csl_product_options){.algorithm = algorithm}, &plan));
-    return described(plan);
-}
-
-TEST(a_plan_preprocesses_or_avoids_an_alg3_that_could_wait) {
-    csl_context *newest = on_release(CSL_VERSION(12, 9, 8));
-    assert_contains(choice_for(gpu, 4096, 1, CSL_ALG_AUTO), "ALG3, B staged");
-    assert_contains(choice_for(gpu, 24000, 1, CSL_ALG_AUTO), "ALG3, preprocessed");
-    assert_contains(choice_for(newest, 4096, 1, CSL_ALG_AUTO), "ALG3, preprocessed");
-    assert_contains(choice_for(gpu, 4096, 2, CSL_ALG3), "ALG3");
-    assert_null(strstr(choice_for(gpu, 24000, 2, CSL_ALG3), "ALG3"));
+    assert_ok(csl_spmm_plan(gpu, A, zeros(CSL_F64, 3, 2), zeros(CSL_F64, 3, 2), NULL, &plan));
+    assert_contains(described(plan), "ALG3, preprocessed");
 }
 
 TEST(spsm_refuses_a_device_alpha_under_capture) {
@@ -301,7 +275,7 @@ RUN_FIXTURES(F(spmv_avoids_csr_only_where_a_tile_could_span_32_rows),
              F(one_call_spmv_lists_the_rows_once_for_each_structure),
              F(threads_share_a_matrix_s_row_list), F(old_releases_solve_without_spsv_and_spsm),
              F(a_row_longer_than_the_matrix_is_wide_is_not_preprocessed),
-             F(a_plan_preprocesses_or_avoids_an_alg3_that_could_wait),
+             F(a_plan_never_runs_alg3_without_preprocessing),
              F(spsm_refuses_a_device_alpha_under_capture),
              F(sddmm_is_not_preprocessed_when_very_tall_and_dense),
              F(cusparse_11_refuses_custom_operators),

@@ -6,13 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int attribute(int which) {
-    if (which == NV_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
-        return 132;
-    return which == NV_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? fake.capability / 10
-                                                                    : fake.capability % 10;
-}
-
 enum { UNKNOWN_ERROR = 999, INVALID_CONTEXT = 201 };
 
 static int contexts[] = {0, 1}; /* each holds its device */
@@ -67,7 +60,8 @@ ANSWER(cuDeviceGet, (int *device, int ordinal), *device = ordinal)
 ANSWER(cuDeviceGetName, (char *name, int size), snprintf(name, (size_t)size, "Fake GPU"))
 ANSWER(cuDeviceTotalMem_v2, (size_t *bytes), *bytes = (size_t)8 << 30)
 ANSWER(cuDeviceGetAttribute, (int *value, int which),
-       *value = attribute(which))
+       *value = which == NV_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? fake.capability / 10
+                                                                         : fake.capability % 10)
 ANSWER(cuDevicePrimaryCtxRetain, (void **context, int device), *context = retain_primary(device))
 ANSWER(cuCtxGetCurrent, (void **context), *context = current())
 ANSWER(cuCtxGetDevice, (int *device), *device = *(int *)current())
