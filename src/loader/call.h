@@ -3,7 +3,7 @@
 #define CSL_LOADER_CALL_H
 
 #include "abi/abi.h"
-#include "loader/error.h"
+#include "base/error.h"
 
 /* Records that a function returned this code, and returns the status that it comes out as. */
 __attribute__((cold)) csl_status csl_nvidia_failure(csl_library *library, unsigned id, int code);

@@ -1,7 +1,7 @@
 /* A candidate's life, and whether it suits the caller and the machine. */
 #include "loader/candidate.h"
-#include "loader/text.h"
-#include "loader/version.h"
+#include "base/text.h"
+#include "base/version.h"
 
 #include <stdarg.h>
 #include <stdio.h>

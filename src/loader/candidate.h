@@ -2,9 +2,9 @@
 #ifndef CSL_LOADER_CANDIDATE_H
 #define CSL_LOADER_CANDIDATE_H
 
+#include "base/error.h"
 #include "loader/component.h"
 #include "loader/elf_image.h"
-#include "loader/error.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 /* The public ways to open a library, and the message when a search chooses none. */
+#include "base/text.h"
 #include "loader/load_guard.h"
 #include "loader/search.h"
-#include "loader/text.h"
 
 #include <dlfcn.h>
 #include <errno.h>

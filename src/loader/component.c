@@ -1,7 +1,7 @@
 #include "loader/component.h"
 #include "abi/abi.h"
-#include "loader/text.h"
-#include "loader/version.h"
+#include "base/text.h"
+#include "base/version.h"
 
 #include <string.h>
 

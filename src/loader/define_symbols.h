@@ -1,7 +1,7 @@
 /* Defines `symbols` from the list in the file SYMBOL_LIST, whose ids follow SYMBOL_IDS. */
 #include "abi/abi.h"
+#include "base/error.h"
 #include "loader/component.h"
-#include "loader/error.h"
 
 #define NV_FUNCTION(name, ...) CSL_FUNCTION(name, 0, 0)
 

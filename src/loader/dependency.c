@@ -1,7 +1,7 @@
 /* The nvJitLink or cublasLt that a candidate would get, and whether that copy will do. */
+#include "base/text.h"
 #include "loader/candidate.h"
 #include "loader/modules.h"
-#include "loader/text.h"
 #include "loader/walk.h"
 
 #include <errno.h>

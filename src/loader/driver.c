@@ -2,7 +2,7 @@
 #define SYMBOL_IDS CSL_IDS_DRIVER
 #include "loader/define_symbols.h"
 
-#include "loader/version.h"
+#include "base/version.h"
 
 /* This works before cuInit, so the caller may still fork. */
 static int ask_version(csl_function function, int *version) {

@@ -1,6 +1,6 @@
 #include "loader/elf_image.h"
+#include "base/text.h"
 #include "loader/file.h"
-#include "loader/text.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Which library and release a file is, from what can be read without opening it. */
+#include "base/text.h"
+#include "base/version.h"
 #include "loader/candidate.h"
 #include "loader/file.h"
-#include "loader/text.h"
-#include "loader/version.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* An opened library's life and its properties. */
+#include "base/text.h"
+#include "base/version.h"
 #include "loader/opened.h"
-#include "loader/text.h"
-#include "loader/version.h"
 
 #include <stdlib.h>
 #include <string.h>

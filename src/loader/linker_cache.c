@@ -1,5 +1,5 @@
 #include "loader/linker_cache.h"
-#include "loader/text.h"
+#include "base/text.h"
 
 #include <stdint.h>
 #include <string.h>

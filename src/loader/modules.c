@@ -1,5 +1,5 @@
 #include "loader/modules.h"
-#include "loader/text.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The names of the public enumerators. */
-#include "loader/error.h"
+#include "base/error.h"
 
 #include <csl/probe.h>
 

@@ -2,7 +2,7 @@
 #define SYMBOL_IDS CSL_IDS_NVRTC
 #include "loader/define_symbols.h"
 
-#include "loader/version.h"
+#include "base/version.h"
 
 static int ask_version(csl_function function, int *version) {
     int major = 0;

@@ -1,8 +1,8 @@
 /* Opening a candidate that has passed inspection. */
 #include "abi/abi.h"
+#include "base/text.h"
 #include "loader/candidate.h"
 #include "loader/opened.h"
-#include "loader/text.h"
 
 #include <dlfcn.h>
 #include <errno.h>

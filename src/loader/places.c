@@ -1,9 +1,9 @@
 /* The order of search. docs/search.md describes it. */
+#include "base/text.h"
 #include "loader/file.h"
 #include "loader/linker_cache.h"
 #include "loader/modules.h"
 #include "loader/system.h"
-#include "loader/text.h"
 #include "loader/walk.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
+#include "base/text.h"
 #include "loader/search.h"
-#include "loader/text.h"
 
 #include <stdlib.h>
 #include <string.h>

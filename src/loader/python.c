@@ -1,6 +1,6 @@
 /* The wheels that Python code in this process would load. The first copy opened serves every later
  * module too, so choosing a system copy could break a later `import torch`. */
-#include "loader/text.h"
+#include "base/text.h"
 #include "loader/walk.h"
 
 #include <dlfcn.h>

@@ -1,8 +1,8 @@
 /* Filling the table, and saying why a function cannot be had. */
+#include "base/text.h"
+#include "base/version.h"
 #include "loader/load_guard.h"
 #include "loader/opened.h"
-#include "loader/text.h"
-#include "loader/version.h"
 
 #include <dlfcn.h>
 

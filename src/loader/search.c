@@ -1,9 +1,9 @@
 #include "loader/search.h"
+#include "base/text.h"
 #include "loader/defaults.h"
 #include "loader/load_guard.h"
 #include "loader/modules.h"
 #include "loader/opened.h"
-#include "loader/text.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "loader/walk.h"
+#include "base/text.h"
 #include "loader/system.h"
-#include "loader/text.h"
 
 #include <errno.h>
 #include <glob.h>

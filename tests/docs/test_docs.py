@@ -17,7 +17,7 @@ class Docs(Case):
     def test_the_table_of_defects_has_each_one_with_its_fix(self):
         page = (SOURCE / "docs/releases.md").read_text()
         rows = dict(re.findall(r"^\| `([A-Z0-9_]+)` \| ([^|]*) \|", page, re.MULTILINE))
-        table = (SOURCE / "src/api/defects.def").read_text()
+        table = (SOURCE / "src/api/core/defects.def").read_text()
         fixes = dict(
             re.findall(r"^CSL_DEFECT\((\w+), .*, (?:0|\w+\((.*)\))\)$", table, re.MULTILINE)
         )

@@ -1,8 +1,8 @@
 #include "fuzz/parsers.h"
+#include "base/text.h"
+#include "base/version.h"
 #include "loader/elf_image.h"
 #include "loader/linker_cache.h"
-#include "loader/text.h"
-#include "loader/version.h"
 
 #include <stdio.h>
 #include <stdlib.h>

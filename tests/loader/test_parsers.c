@@ -1,6 +1,6 @@
 /* Version text by example, and every parser under seeded mutation. */
+#include "base/version.h"
 #include "fuzz/parsers.h"
-#include "loader/version.h"
 #include "support/linker_cache.h"
 #include "support/sandbox.h"
 

@@ -1,8 +1,8 @@
 #include "findings.h"
+#include "base/text.h"
 #include "child.h"
 #include "loader/call.h"
 #include "loader/search.h"
-#include "loader/text.h"
 
 #include <err.h>
 #include <stdio.h>

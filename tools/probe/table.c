@@ -1,6 +1,6 @@
+#include "base/text.h"
+#include "base/version.h"
 #include "findings.h"
-#include "loader/text.h"
-#include "loader/version.h"
 
 #include <stdio.h>
 

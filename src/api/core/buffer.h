@@ -1,0 +1,114 @@
+/* The inside of a buffer. */
+#ifndef CSL_API_BUFFER_H
+#define CSL_API_BUFFER_H
+
+#include "api/core/context.h"
+#include "api/core/types.h"
+
+#include <csl/buffer.h>
+
+struct csl_buffer {
+    struct csl_object object;
+    csl_cuda *cuda;
+    csl_buffer *root; /* itself, or the buffer that it is a view of, which it then holds */
+    nv_address address;
+    csl_type type;
+    int64_t count;
+
+    /* The rest counts in the root only. */
+    bool owned, waits_on_release;
+    void (*release)(void *owner);
+    void *owner;
+    _Atomic uint64_t writes;
+    atomic_int loans;
+    atomic_bool exposed;  /* borrowed, or lent for good */
+    atomic_bool in_graph; /* written under capture, so each replay writes it again */
+};
+
+/* A range of device addresses. */
+struct csl_extent {
+    nv_address start, end;
+};
+
+static inline size_t csl_bytes(csl_type type, int64_t count) {
+    return csl_size_of(type) * (size_t)count;
+}
+
+static inline bool csl_is_aligned(nv_address address) {
+    return address % 16 == 0;
+}
+
+static inline void *csl_pointer(const csl_buffer *buffer) {
+    return buffer ? (void *)(uintptr_t)buffer->address : NULL;
+}
+
+static inline nv_address csl_address(const csl_buffer *buffer, int64_t element) {
+    return buffer ? buffer->address + csl_bytes(buffer->type, element) : 0;
+}
+
+static inline struct csl_extent csl_extent_of(const csl_buffer *buffer, int64_t count) {
+    return (struct csl_extent){csl_address(buffer, 0), csl_address(buffer, count)};
+}
+
+static inline size_t csl_held_bytes(const csl_buffer *buffer) {
+    return buffer ? csl_bytes(buffer->type, buffer->count) : 0;
+}
+
+static inline uint64_t csl_writes(const csl_buffer *buffer) {
+    return buffer ? atomic_load(&buffer->root->writes) : 0;
+}
+
+/* Whether it can change with no write being counted first. */
+static inline bool csl_is_unsteady(const csl_buffer *buffer) {
+    return buffer && (atomic_load(&buffer->root->loans) || atomic_load(&buffer->root->in_graph));
+}
+
+/* The same, or a caller may be changing it. For indices, callers vouch that they do not. */
+static inline bool csl_changes_unseen(const csl_buffer *buffer) {
+    return csl_is_unsteady(buffer) || atomic_load(&buffer->root->exposed);
+}
+
+/* To be called before work that writes the buffer is queued. */
+static inline void csl_count_write(const csl_context *context, csl_buffer *buffer) {
+    atomic_fetch_add_explicit(&buffer->root->writes, 1, memory_order_relaxed);
+    if (context->capturing)
+        atomic_store(&buffer->root->in_graph, true);
+}
+
+/* Where new, unset memory comes from: csl_allocate, or csl_temporary, whose result must be released
+ * before the call ends and is used on the context's stream only. */
+typedef csl_status csl_allocator(csl_context *context, csl_type type, int64_t count,
+                                 csl_buffer **buffer);
+csl_allocator csl_allocate, csl_temporary;
+
+/* Temporary or lasting bytes for cuSPARSE. Some calls refuse NULL even when they ask for none. */
+csl_status csl_workspace(csl_context *context, csl_allocator *allocate, size_t bytes,
+                         csl_buffer **buffer);
+
+/* A buffer with no memory yet, or with a root, a view of any type. */
+csl_status csl_buffer_new(csl_cuda *cuda, csl_buffer *root, nv_address address, csl_type type,
+                          int64_t count, csl_buffer **buffer);
+
+/* Fails unless the buffer is there, is in this CUDA context and has at least count elements. */
+csl_status csl_check_buffer(const csl_cuda *cuda, const csl_buffer *buffer, int64_t count,
+                            const char *name);
+
+/* The same for one that replaces old, whose type it must have. */
+csl_status csl_check_replacement(const csl_buffer *old, const csl_buffer *buffer, int64_t count,
+                                 const char *name);
+
+/* Fails unless the type exists and count elements of it can be addressed. */
+csl_status csl_check_size(csl_type type, int64_t count, const char *name);
+
+csl_status csl_require_apart(struct csl_extent output, const char *output_name,
+                             struct csl_extent input, const char *input_name);
+
+/* csl_buffer_from_host, with the array's name for errors. */
+csl_status csl_upload_new(csl_context *context, csl_array array, const char *name,
+                          csl_buffer **buffer);
+
+/* Waits, and reads one element of an index buffer. */
+csl_status csl_read_index(csl_context *context, const csl_buffer *buffer, int64_t position,
+                          int64_t *index);
+
+#endif

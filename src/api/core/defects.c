@@ -1,0 +1,24 @@
+#include "api/core/defects.h"
+#include "base/version.h"
+
+static const struct {
+    int first, fixed;
+} defects[] = {
+#define CSL_DEFECT(name, first, fixed) {first, fixed},
+#include "api/core/defects.def"
+};
+
+bool csl_has_defect(const csl_context *context, enum csl_defect defect) {
+    return context->version >= defects[defect].first &&
+           (!defects[defect].fixed || context->version < defects[defect].fixed);
+}
+
+csl_status csl_refuse_defect(const csl_context *context, enum csl_defect defect, const char *what) {
+    if (!csl_has_defect(context, defect))
+        return CSL_OK;
+    return CSL_FAIL(CSL_ERR_UNSUPPORTED,
+                    "cuSPARSE " CSL_VERSION_FORMAT
+                    " cannot be trusted with %s; that is fixed in " CSL_VERSION_FORMAT,
+                    CSL_VERSION_PARTS(context->version), what,
+                    CSL_VERSION_PARTS(defects[defect].fixed));
+}

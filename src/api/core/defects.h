@@ -1,0 +1,19 @@
+/* Which of cuSPARSE's own defects the loaded release has. */
+#ifndef CSL_API_DEFECTS_H
+#define CSL_API_DEFECTS_H
+
+#include "api/core/context.h"
+
+enum csl_defect {
+#define CSL_DEFECT(name, first, fixed) CSL_DEFECT_##name,
+#include "api/core/defects.def"
+#undef CSL_DEFECT
+};
+
+bool csl_has_defect(const csl_context *context, enum csl_defect defect);
+
+/* Where there is no workaround: fails if the release has the defect, naming the one
+ * that fixes it. */
+csl_status csl_refuse_defect(const csl_context *context, enum csl_defect defect, const char *what);
+
+#endif

@@ -1,0 +1,75 @@
+#include "api/core/launch.h"
+
+#include <string.h>
+
+/* Enough to fill the largest GPU a few times over. Each thread strides over the rest. */
+enum { MOST_BLOCKS = 4096 };
+
+csl_status csl_launch(csl_context *context, enum csl_kernel kernel, int64_t threads,
+                      void *arguments) {
+    if (threads <= 0)
+        return CSL_OK;
+    int64_t blocks = (threads - 1) / K_BLOCK + 1;
+    /* Each thread of these ends with an atomic addition. */
+    if (kernel <= CSL_KERNEL_profile_rows && blocks > MOST_BLOCKS / 4)
+        blocks = MOST_BLOCKS / 4;
+    return CSL_DRIVER(context, cuLaunchKernel, context->cuda->kernels[kernel],
+                      blocks < MOST_BLOCKS ? (unsigned)blocks : MOST_BLOCKS, 1, 1, K_BLOCK, 1, 1, 0,
+                      context->raw_stream, &arguments, NULL);
+}
+
+csl_status csl_convert_indices(csl_context *context, csl_buffer *to, const csl_buffer *from,
+                               int64_t count, int64_t add) {
+    if (from && from->type == to->type && !add)
+        return csl_gather(context, to, from, NULL, count, false);
+    return CSL_LAUNCH(context, convert_indices, count, csl_indices(to, 0), csl_indices(from, 0),
+                      count, add);
+}
+
+csl_status csl_new_indices(csl_context *context, csl_allocator *allocate, csl_type type,
+                           const csl_buffer *from, int64_t count, int64_t add, csl_buffer **made) {
+    CSL_TRY(allocate(context, type, count, made));
+    return csl_convert_indices(context, *made, from, count, add);
+}
+
+csl_status csl_gather(csl_context *context, csl_buffer *to, const csl_buffer *from,
+                      const csl_buffer *map, int64_t count, bool conjugate) {
+    if (!map && !conjugate && count)
+        return CSL_DRIVER(context, cuMemcpyDtoDAsync_v2, to->address, from->address,
+                          csl_bytes(to->type, count), context->raw_stream);
+    return CSL_LAUNCH(context, gather, count, to->address, from->address, csl_indices(map, 0),
+                      count, (k_int)csl_type_size(to->type), conjugate && csl_is_complex(to->type));
+}
+
+csl_status csl_fill(csl_context *context, nv_address to, csl_type type, int64_t count,
+                    const void *element) {
+    k_word words[2] = {0};
+    memcpy(words, element, csl_type_size(type));
+    return CSL_LAUNCH(context, fill, count, to, count, (k_int)csl_type_size(type), words[0],
+                      words[1]);
+}
+
+csl_status csl_prefix_sum(csl_context *context, csl_buffer *numbers, int64_t *last) {
+    /* Each level holds the sums of the chunks of the one below, until one chunk is left. */
+    int64_t counts[16] = {numbers->count};
+    nv_address levels[16] = {numbers->address};
+    size_t top = 0;
+    int64_t total = 0;
+    for (; counts[top] > K_CHUNK; top++) {
+        counts[top + 1] = (counts[top] + K_CHUNK - 1) / K_CHUNK;
+        total += counts[top + 1];
+    }
+    CSL_AUTO csl_buffer *sums = NULL;
+    CSL_TRY(csl_temporary(context, CSL_I64, total, &sums));
+    for (size_t i = 0; i < top; i++) {
+        total -= counts[i + 1];
+        levels[i + 1] = csl_address(sums, total);
+        CSL_TRY(
+            CSL_LAUNCH(context, sum_chunks, counts[i + 1], levels[i + 1], levels[i], counts[i]));
+    }
+    counts[top + 1] = 1;
+    for (size_t i = top + 1; i-- > 0;)
+        CSL_TRY(
+            CSL_LAUNCH(context, spread_chunks, counts[i + 1], levels[i + 1], levels[i], counts[i]));
+    return csl_read_index(context, numbers, numbers->count - 1, last);
+}

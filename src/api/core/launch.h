@@ -1,0 +1,38 @@
+/* Queuing our own kernels on a context's stream. */
+#ifndef CSL_API_LAUNCH_H
+#define CSL_API_LAUNCH_H
+
+#include "api/core/buffer.h"
+
+csl_status csl_launch(csl_context *context, enum csl_kernel kernel, int64_t threads,
+                      void *arguments);
+
+/* The arguments are the initialisers of the kernel's struct. */
+#define CSL_LAUNCH(context, name, threads, ...)                                                    \
+    csl_launch(context, CSL_KERNEL_##name, threads, &(struct k_##name){__VA_ARGS__})
+
+/* An index buffer, which may be NULL, from some element on. */
+static inline struct k_indices csl_indices(const csl_buffer *buffer, int64_t first) {
+    return (struct k_indices){csl_address(buffer, first), buffer && buffer->type == CSL_I64};
+}
+
+/* to[i] = from[i] + add, or i + add if from is NULL. */
+csl_status csl_convert_indices(csl_context *context, csl_buffer *to, const csl_buffer *from,
+                               int64_t count, int64_t add);
+
+/* The same into a new buffer. */
+csl_status csl_new_indices(csl_context *context, csl_allocator *allocate, csl_type type,
+                           const csl_buffer *from, int64_t count, int64_t add, csl_buffer **made);
+
+/* to[i] = from[map[i]], or zero where that is -1, or from[i] if map is NULL. */
+csl_status csl_gather(csl_context *context, csl_buffer *to, const csl_buffer *from,
+                      const csl_buffer *map, int64_t count, bool conjugate);
+
+/* Sets count elements to the bytes of one. */
+csl_status csl_fill(csl_context *context, nv_address to, csl_type type, int64_t count,
+                    const void *element);
+
+/* Replaces 64-bit numbers with the sum of those before each. Waits, and gives the last such sum. */
+csl_status csl_prefix_sum(csl_context *context, csl_buffer *numbers, int64_t *last);
+
+#endif

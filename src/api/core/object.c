@@ -1,0 +1,55 @@
+#include "api/core/object.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { OBJECT_MARK = 0x63736c21 };
+
+static bool is_library(const void *object) {
+    return *(const unsigned *)object != OBJECT_MARK;
+}
+
+void *csl_object_new(const struct csl_class *class, size_t size) {
+    struct csl_object *object = calloc(1, size);
+    if (object) {
+        object->mark = OBJECT_MARK;
+        atomic_init(&object->references, 1);
+        object->class = class;
+    }
+    return object;
+}
+
+void *csl_retain(void *object) {
+    if (!object || is_library(object))
+        return csl_library_retain(object);
+    atomic_fetch_add_explicit(&((struct csl_object *)object)->references, 1, memory_order_relaxed);
+    return object;
+}
+
+void csl_release(void *object) {
+    struct csl_object *counted = object;
+    if (!object || is_library(object)) {
+        csl_library_release(object);
+    } else if (atomic_fetch_sub(&counted->references, 1) == 1) {
+        counted->class->destroy(object);
+        free(object);
+    }
+}
+
+void csl_release_variable(void *variable) {
+    void *object;
+    memcpy((void *)&object, variable, sizeof object);
+    csl_release(object);
+}
+
+const char *csl_describe(const void *object, char *text, size_t size) {
+    if (!object)
+        return csl_format_line(text, size, "NULL");
+    if (is_library(object))
+        return csl_library_describe(object, text, size);
+    const struct csl_class *class = ((const struct csl_object *)object)->class;
+    char details[CSL_MESSAGE_SIZE] = "";
+    class->describe(object, details, sizeof details);
+    return csl_format_line(text, size, "%s: %s", class->name, details);
+}

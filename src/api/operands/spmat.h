@@ -1,0 +1,104 @@
+/* The inside of a sparse matrix. */
+#ifndef CSL_API_SPMAT_H
+#define CSL_API_SPMAT_H
+
+#include "api/core/descriptor.h"
+
+#include <csl/spmat.h>
+
+/* How many elements of each buffer one matrix uses. */
+struct csl_lengths {
+    int64_t offsets, row_indices, indices, values;
+};
+
+/* What the structure check found. */
+enum {
+    CSL_CHECKED = 1,
+    CSL_CANONICAL = 2,     /* sorted, with no entry repeated; never said of the ELL formats */
+    CSL_ROWS_GROUPED = 4,  /* COO's rows do not descend; true of every other format */
+    CSL_HAS_EMPTY_ROW = 8, /* by the offsets */
+    /* Such a tile (kernels/check.h) is possible where tiles are small; and for f32 and f64 too. */
+    CSL_SMALL_TILE_OF_32_ROWS = 16,
+    CSL_ANY_TILE_OF_32_ROWS = 32,
+    CSL_FINDING_BITS = 6
+};
+
+struct csl_spmat {
+    struct csl_object object;
+    csl_library *library;
+    csl_spmat_fields fields;
+    struct csl_lengths lengths, spans; /* of one matrix, and of the batch */
+    /* Added to the buffers' write counts, so that the stamps also grow when a
+     * buffer is replaced. */
+    uint64_t structure_offset, values_offset;
+    /* Atomic, since contexts on several threads may share the matrix and find it unchecked. */
+    _Atomic uint64_t findings; /* below the structure stamp that they hold for */
+    _Atomic int64_t entries;   /* stored values that are not padding */
+    struct csl_kept lent;
+    _Atomic(csl_buffer *) row_list; /* see csl_sparse_share_row_list */
+};
+
+static inline void csl_drop_row_list(csl_spmat *matrix) {
+    csl_release(atomic_exchange(&matrix->row_list, NULL));
+}
+
+static inline uint64_t csl_structure_stamp(const csl_spmat *matrix) {
+    const csl_spmat_fields *f = &matrix->fields;
+    return matrix->structure_offset + csl_writes(f->offsets) + csl_writes(f->row_indices) +
+           csl_writes(f->indices);
+}
+
+static inline uint64_t csl_values_stamp(const csl_spmat *matrix) {
+    return matrix->values_offset + csl_writes(matrix->fields.values);
+}
+
+static inline bool csl_structure_is_unsteady(const csl_spmat *matrix) {
+    const csl_spmat_fields *f = &matrix->fields;
+    return csl_is_unsteady(f->offsets) || csl_is_unsteady(f->row_indices) ||
+           csl_is_unsteady(f->indices);
+}
+
+static inline bool csl_spmat_is(const csl_spmat *matrix, unsigned finding) {
+    return atomic_load(&matrix->findings) & finding;
+}
+
+static inline csl_type csl_spmat_type(const csl_spmat *matrix) {
+    return matrix->fields.values->type;
+}
+
+static inline int64_t csl_op_rows(const csl_spmat_fields *f, csl_op op) {
+    return op == CSL_OP_NONE ? f->rows : f->cols;
+}
+
+static inline int64_t csl_op_cols(const csl_spmat_fields *f, csl_op op) {
+    return op == CSL_OP_NONE ? f->cols : f->rows;
+}
+
+const char *csl_format_name(csl_format format);
+
+/* Checks sizes and buffers, fills in defaults, and measures (layout.c). */
+csl_status csl_lay_out(const csl_cuda *cuda, csl_spmat_fields *fields, struct csl_lengths *lengths,
+                       struct csl_lengths *spans);
+
+/* Makes cuSPARSE's descriptor for one matrix of the batch, or with batch < 0 for all (layout.c). */
+csl_status csl_fields_describe(csl_library *library, const csl_spmat_fields *fields, int64_t batch,
+                               struct csl_descriptor *descriptor);
+
+void csl_fields_retain(const csl_spmat_fields *fields);
+void csl_fields_release(csl_spmat_fields *fields);
+
+/* A matrix whose structure is checked when it is first used. */
+csl_status csl_spmat_wrap(csl_context *context, const csl_spmat_fields *fields, csl_spmat **matrix);
+
+/* Fails unless the operand is there, belongs with the context and has a valid structure. It waits
+ * if the structure has to be checked again (structure.c). */
+csl_status csl_check_spmat(csl_context *context, csl_spmat *matrix, const char *name);
+
+/* The same, and it must not be a batch. */
+csl_status csl_check_single(csl_context *context, csl_spmat *matrix, const char *name);
+
+/* Fails if an output overlaps the matrix's arrays. */
+csl_status csl_require_apart_from(struct csl_extent output, const char *output_name,
+                                  const csl_spmat *matrix, const char *name);
+
+#endif

@@ -1,0 +1,157 @@
+/* Checking a sparse matrix's indices on the GPU. */
+#include "api/operands/findings.h"
+#include "api/operands/spmat.h"
+
+/* Measured tiles of CSR SpMV: 384 entries for c64, 896 for c32, 3,584 for f64, over
+ * 2,560 for f32. */
+enum { LEAST_SMALL_TILE = 256, LEAST_LARGE_TILE = 2560 };
+
+csl_status csl_findings_begin(csl_context *context, csl_buffer **findings) {
+    CSL_TRY(csl_temporary(context, CSL_I8, sizeof(struct k_findings), findings));
+    return csl_buffer_zero(context, *findings);
+}
+
+csl_status csl_findings_end(csl_context *context, const csl_buffer *findings,
+                            struct k_findings *found, int64_t *count) {
+    CSL_TRY(csl_read(context, findings->address, found, sizeof *found));
+    k_word sum = 0;
+    for (size_t i = 0; i < K_SLOTS; i++)
+        sum += found->counts[i][0];
+    *count = (int64_t)sum;
+    return CSL_OK;
+}
+
+csl_status csl_report_index(csl_context *context, k_word found, const csl_buffer *indices,
+                            const char *owner, const char *array, int64_t base, int64_t limit) {
+    if (!found)
+        return CSL_OK;
+    int64_t index = 0;
+    CSL_TRY(csl_read_index(context, indices, (int64_t)~found, &index));
+    return CSL_FAIL(CSL_ERR_STRUCTURE,
+                    "in %s, %s[%llu] is %" PRId64 ", but must be from %" PRId64 " to %" PRId64 "%s",
+                    owner, array, ~found, index, base, base + limit - 1,
+                    index == limit - base * limit ? "; is the base right?" : "");
+}
+
+/* The indices' range, in blocks for the block formats. */
+static int64_t index_limit(const csl_spmat_fields *f) {
+    if (f->format == CSL_BSR || f->format == CSL_BLOCKED_ELL)
+        return f->cols / f->block_size;
+    return f->format == CSL_CSC ? f->rows : f->cols;
+}
+
+static csl_status queue_ell_check(csl_context *context, const csl_spmat *matrix,
+                                  nv_address findings) {
+    const csl_spmat_fields *f = &matrix->fields;
+    bool sliced = f->format == CSL_SLICED_ELL;
+    int64_t rows = sliced ? f->rows : f->rows / f->block_size;
+    int64_t stored_rows = sliced ? (matrix->lengths.offsets - 1) * f->slice_size : rows;
+    return CSL_LAUNCH(context, check_padding, stored_rows, .findings = findings,
+                      .offsets = csl_indices(f->offsets, 0), .indices = csl_indices(f->indices, 0),
+                      .rows = rows, .stored_rows = stored_rows, .base = f->base,
+                      .limit = index_limit(f), .slice_size = f->slice_size,
+                      .width = sliced ? 0 : f->ell_cols / f->block_size);
+}
+
+static csl_status queue_check(csl_context *context, const csl_spmat *matrix, int64_t batch,
+                              nv_address findings) {
+    const csl_spmat_fields *f = &matrix->fields;
+    const struct csl_lengths *lengths = &matrix->lengths;
+    bool ell = f->format >= CSL_BLOCKED_ELL;
+    int64_t first_offset = batch * f->offsets_stride;
+    int64_t first = batch * f->indices_stride;
+    CSL_TRY(CSL_LAUNCH(context, check_offsets, lengths->offsets, .findings = findings,
+                       .offsets = csl_indices(f->offsets, first_offset),
+                       .indices = csl_indices(ell ? NULL : f->indices, first),
+                       .rows = lengths->offsets - 1, .count = lengths->indices, .base = f->base,
+                       .multiple_of = ell ? f->slice_size : 1, .origin = first_offset));
+    if (ell)
+        return queue_ell_check(context, matrix, findings);
+    return CSL_LAUNCH(context, check_indices, lengths->indices, .findings = findings,
+                      .indices = csl_indices(f->indices, first),
+                      .rows = csl_indices(f->row_indices, first), .count = lengths->indices,
+                      .base = f->base, .limit = index_limit(f), .row_limit = f->rows,
+                      .origin = first);
+}
+
+static csl_status report_offset(csl_context *context, const csl_spmat *matrix, const char *name,
+                                int64_t position) {
+    const csl_spmat_fields *f = &matrix->fields;
+    int64_t offset = 0;
+    CSL_TRY(csl_read_index(context, f->offsets, position, &offset));
+    bool sliced = f->format == CSL_SLICED_ELL;
+    return CSL_FAIL(
+        CSL_ERR_STRUCTURE,
+        "in %s, offsets[%" PRId64 "] is %" PRId64 ", but the offsets must rise from the "
+        "base, %d, to the base plus %s, %" PRId64 "%s",
+        name, position, offset, f->base, sliced ? "sell_size" : "nnz",
+        f->base + matrix->lengths.indices, sliced ? ", in multiples of slice_size" : "");
+}
+
+static csl_status report(csl_context *context, const csl_spmat *matrix, const char *name,
+                         const struct k_findings *found, int64_t count) {
+    const csl_spmat_fields *f = &matrix->fields;
+    if (found->bad_offset)
+        return report_offset(context, matrix, name, (int64_t)~found->bad_offset);
+    CSL_TRY(csl_report_index(context, found->bad_row, f->row_indices, name, "row_indices", f->base,
+                             f->rows));
+    CSL_TRY(csl_report_index(context, found->bad_index, f->indices, name, "indices", f->base,
+                             index_limit(f)));
+    if (found->bad_padding)
+        return CSL_FAIL(
+            CSL_ERR_STRUCTURE,
+            "in %s, indices[%llu] must be -1: it follows padding, or lies past the last "
+            "row",
+            name, ~found->bad_padding);
+    if (f->format == CSL_SLICED_ELL && count != f->nnz)
+        return CSL_FAIL(CSL_ERR_STRUCTURE,
+                        "in %s, nnz is %" PRId64 ", but %" PRId64 " indices are not padding", name,
+                        f->nnz, count);
+    return CSL_OK;
+}
+
+static csl_status check_structure(csl_context *context, csl_spmat *matrix, const char *name) {
+    const csl_spmat_fields *f = &matrix->fields;
+    uint64_t stamp = csl_structure_stamp(matrix);
+    CSL_AUTO csl_buffer *findings = NULL;
+    csl_drop_row_list(matrix);
+    CSL_TRY(csl_findings_begin(context, &findings));
+    int64_t structures = f->offsets_stride || f->indices_stride ? f->batch_count : 1;
+    for (int64_t batch = 0; batch < structures; batch++)
+        CSL_TRY(queue_check(context, matrix, batch, findings->address));
+    struct k_findings found;
+    int64_t count;
+    CSL_TRY(csl_findings_end(context, findings, &found, &count));
+    CSL_TRY(report(context, matrix, name, &found, count));
+
+    /* For ELL the count is of indices that are not padding; otherwise, of those out of order. */
+    int64_t entries = matrix->lengths.values;
+    if (f->format >= CSL_BLOCKED_ELL)
+        entries = f->format == CSL_SLICED_ELL ? count : count * f->block_size * f->block_size;
+    unsigned bits = CSL_CHECKED;
+    bits |= f->format <= CSL_BSR && !count ? CSL_CANONICAL : 0;
+    bits |= found.row_descent ? 0 : CSL_ROWS_GROUPED;
+    bits |= found.empty_row ? CSL_HAS_EMPTY_ROW : 0;
+    bits |= found.tile_of_32_rows >= LEAST_SMALL_TILE ? CSL_SMALL_TILE_OF_32_ROWS : 0;
+    bits |= found.tile_of_32_rows >= LEAST_LARGE_TILE ? CSL_ANY_TILE_OF_32_ROWS : 0;
+    atomic_store(&matrix->entries, entries);
+    atomic_store(&matrix->findings, stamp << CSL_FINDING_BITS | bits);
+    return CSL_OK;
+}
+
+csl_status csl_check_spmat(csl_context *context, csl_spmat *matrix, const char *name) {
+    CSL_REQUIRE(matrix, "%s is NULL", name);
+    CSL_TRY(csl_check_buffer(context->cuda, matrix->fields.values, 0, name));
+    CSL_TRY(csl_check_library(context, matrix->library, name));
+    uint64_t findings = atomic_load(&matrix->findings);
+    if (findings & CSL_CHECKED && findings >> CSL_FINDING_BITS == csl_structure_stamp(matrix) &&
+        !csl_structure_is_unsteady(matrix))
+        return CSL_OK;
+    return check_structure(context, matrix, name);
+}
+
+csl_status csl_check_single(csl_context *context, csl_spmat *matrix, const char *name) {
+    CSL_TRY(csl_check_spmat(context, matrix, name));
+    CSL_REQUIRE(matrix->fields.batch_count == 1, "%s is a batch, which only SpMM takes", name);
+    return CSL_OK;
+}

@@ -1,0 +1,100 @@
+/* Conversions between sparse formats. */
+#include "api/core/launch.h"
+#include "api/prepare/sparse.h"
+
+#include <csl/convert.h>
+
+static csl_status restyle(csl_context *context, csl_buffer **indices, int64_t count,
+                          const csl_spmat_fields *like) {
+    if (!*indices || (like->indices->type == CSL_I32 && !like->base))
+        return CSL_OK;
+    CSL_AUTO csl_buffer *styled = NULL;
+    CSL_TRY(csl_new_indices(context, csl_allocate, like->indices->type, *indices, count, like->base,
+                            &styled));
+    CSL_REPLACE(*indices, styled);
+    return CSL_OK;
+}
+
+csl_status csl_sparse_publish(csl_context *context, struct csl_sparse *sparse, csl_format format,
+                              const csl_spmat_fields *like, csl_spmat **matrix) {
+    csl_spmat_fields *f = &sparse->fields;
+    if (format == CSL_COO)
+        CSL_TRY(csl_sparse_list_rows(context, csl_allocate, sparse));
+    CSL_TRY(restyle(context, &f->offsets, f->rows + 1, like));
+    CSL_TRY(restyle(context, &f->row_indices, f->nnz, like));
+    CSL_TRY(restyle(context, &f->indices, f->nnz, like));
+    csl_spmat_fields published = *f;
+    published.format = format;
+    published.base = like->base;
+    published.rows = format == CSL_CSC ? f->cols : f->rows;
+    published.cols = format == CSL_CSC ? f->rows : f->cols;
+    return csl_spmat_wrap(context, &published, matrix);
+}
+
+static csl_status unshare(csl_context *context, csl_buffer **buffer, int64_t count) {
+    CSL_AUTO csl_buffer *copy = NULL;
+    CSL_TRY(csl_allocate(context, (*buffer)->type, count, &copy));
+    CSL_TRY(csl_gather(context, copy, *buffer, NULL, count, false));
+    CSL_REPLACE(*buffer, copy);
+    return CSL_OK;
+}
+
+static csl_status convert(csl_context *context, csl_spmat *A, csl_op op, csl_format format,
+                          bool sum, csl_spmat **result) {
+    CSL_ENTER(context, CSL_WAITS);
+    CSL_TRY(csl_check_single(context, A, "A"));
+    /* CSC is the CSR of the transpose, which undoes op's transposition but not its conjugation. */
+    csl_op by_rows = op;
+    if (format == CSL_CSC)
+        by_rows = op == CSL_OP_NONE ? CSL_OP_TRANSPOSE : CSL_OP_NONE;
+    CSL_AUTO_SPARSE copy = {0};
+    unsigned needs = format == CSL_COO ? CSL_NEEDS_SORTED | CSL_NEEDS_NARROW : CSL_NEEDS_COPY;
+    CSL_TRY((sum ? csl_sparse_summed : csl_sparse_rows)(context, A, by_rows, needs, &copy));
+    /* COO drops the offsets, so A's own will do. */
+    if (!copy.is_copy) {
+        CSL_TRY(unshare(context, &copy.fields.indices, copy.fields.nnz));
+        CSL_TRY(unshare(context, &copy.fields.values, copy.fields.nnz));
+    }
+    csl_buffer *values = copy.fields.values;
+    if (format == CSL_CSC && op == CSL_OP_CONJUGATE_TRANSPOSE)
+        CSL_TRY(csl_gather(context, values, values, NULL, values->count, true));
+    return csl_sparse_publish(context, &copy, format, &A->fields, result);
+}
+
+static csl_format result_format(const csl_spmat *A) {
+    return A && A->fields.format <= CSL_COO ? A->fields.format : CSL_CSR;
+}
+
+csl_status csl_spmat_convert(csl_context *context, csl_spmat *A, csl_format format,
+                             csl_spmat **result) {
+    CSL_CLEAR_OUTPUT(result);
+    CSL_REQUIRE((unsigned)format <= CSL_COO, "format must be CSL_CSR, CSL_CSC or CSL_COO");
+    return convert(context, A, CSL_OP_NONE, format, false, result);
+}
+
+csl_status csl_spmat_transpose(csl_context *context, csl_spmat *A, csl_op op, csl_spmat **result) {
+    CSL_CLEAR_OUTPUT(result);
+    CSL_REQUIRE_ENUM(op, CSL_OP_CONJUGATE_TRANSPOSE);
+    return convert(context, A, op, result_format(A), false, result);
+}
+
+csl_status csl_spmat_canonical(csl_context *context, csl_spmat *A, csl_spmat **result) {
+    CSL_CLEAR_OUTPUT(result);
+    return convert(context, A, CSL_OP_NONE, result_format(A), true, result);
+}
+
+csl_status csl_csr_from_triplets(csl_context *context, int64_t rows, int64_t cols,
+                                 csl_array row_indices, csl_array column_indices, csl_array values,
+                                 csl_spmat **matrix) {
+    CSL_CLEAR_OUTPUT(matrix);
+    CSL_REQUIRE(row_indices.count == values.count && column_indices.count == values.count,
+                "row_indices, column_indices and values have %" PRId64 ", %" PRId64 " and %" PRId64
+                " elements, but must have the same number",
+                row_indices.count, column_indices.count, values.count);
+    const csl_spmat_fields fields = {.format = CSL_COO, .rows = rows, .cols = cols};
+    const csl_spmat_arrays arrays = {
+        .row_indices = row_indices, .indices = column_indices, .values = values};
+    CSL_AUTO csl_spmat *triplets = NULL;
+    CSL_TRY(csl_spmat_from_host(context, &fields, &arrays, &triplets));
+    return convert(context, triplets, CSL_OP_NONE, CSL_CSR, true, matrix);
+}

@@ -1,0 +1,105 @@
+/* Conversions between sparse and dense. */
+#include "api/core/defects.h"
+#include "api/operands/view.h"
+#include "api/prepare/sparse.h"
+#include "api/prepare/unfilled.h"
+
+#include <csl/convert.h>
+
+static csl_status check_dense(const csl_context *context, const struct csl_dense *D) {
+    CSL_TRY(csl_check_dense(context, D, "D"));
+    CSL_REQUIRE(D->fields.batch_count == 1, "D is a batch, which only SpMM takes");
+    CSL_REQUIRE(csl_is_floating(csl_dense_type(D)), "D is %s, but must have a floating type",
+                csl_type_name(csl_dense_type(D)));
+    return CSL_OK;
+}
+
+static csl_status spread(csl_context *context, const csl_spmat_fields *rows,
+                         struct csl_port *port) {
+    CSL_AUTO_DESCRIPTOR a = {0};
+    CSL_AUTO csl_buffer *workspace = NULL;
+    size_t bytes = 0;
+    CSL_TRY(csl_fields_describe(context->library, rows, 0, &a));
+    CSL_TRY(csl_port_describe(context, port, false, false));
+    CSL_TRY(CSL_SPARSE(context, cusparseSparseToDense_bufferSize, a.raw, port->descriptor.raw,
+                       NV_CUSPARSE_SPARSETODENSE_ALG_DEFAULT, &bytes));
+    CSL_TRY(csl_workspace(context, csl_temporary, bytes, &workspace));
+    return CSL_SPARSE(context, cusparseSparseToDense, a.raw, port->descriptor.raw,
+                      NV_CUSPARSE_SPARSETODENSE_ALG_DEFAULT, csl_pointer(workspace));
+}
+
+csl_status csl_spmat_to_dense(csl_context *context, csl_spmat *A, csl_dnmat *D) {
+    CSL_ENTER(context, CSL_WAITS);
+    CSL_TRY(csl_check_single(context, A, "A"));
+    CSL_TRY(check_dense(context, CSL_DENSE(D)));
+    struct csl_view view = csl_view_of(&D->dense, CSL_OP_NONE);
+    CSL_TRY(csl_require_type("D", view.type, csl_spmat_type(A)));
+    CSL_TRY(csl_require_shape(&view, "D", A->fields.rows, A->fields.cols, "A"));
+    CSL_TRY(csl_require_apart_from(csl_dense_extent(&D->dense), "D", A, "A"));
+    if (csl_view_is_empty(&view))
+        return CSL_OK;
+
+    /* CSC is the CSR of the transpose, which is the same dense memory in the other order. */
+    csl_op op = A->fields.format == CSL_CSC ? CSL_OP_TRANSPOSE : CSL_OP_NONE;
+    view = csl_view_of(&D->dense, op);
+    CSL_AUTO_SPARSE rows = {0};
+    CSL_TRY(csl_sparse_summed(context, A, op,
+                              csl_fields_are_aligned(&A->fields) ? 0 : CSL_NEEDS_NARROW, &rows));
+    csl_count_write(context, D->dense.fields.values);
+    if (!rows.fields.nnz)
+        return csl_view_zero(context, &view);
+    /* cuSPARSE would clear the padding too. */
+    CSL_AUTO_PORT port = {.needs_alignment = csl_has_defect(context, CSL_DEFECT_MATRIX_ALIGNMENT)};
+    CSL_TRY(csl_port_open(context, csl_temporary, &port, &view,
+                          csl_view_is_packed(&view) ? CSL_IN_PLACE : csl_stage_as(view.row_major)));
+    CSL_TRY(spread(context, &rows.fields, &port));
+    return csl_port_unload(context, &port, &view);
+}
+
+/* Fills f, which has its sizes. */
+static csl_status collect(csl_context *context, const struct csl_view *view, csl_spmat_fields *f) {
+    const int algorithm = NV_CUSPARSE_DENSETOSPARSE_ALG_DEFAULT;
+    CSL_AUTO_PORT port = {.needs_alignment = csl_has_defect(context, CSL_DEFECT_MATRIX_ALIGNMENT)};
+    CSL_AUTO_DESCRIPTOR a = {0};
+    CSL_AUTO csl_buffer *workspace = NULL;
+    size_t bytes = 0;
+    CSL_TRY(csl_port_open(context, csl_temporary, &port, view, CSL_IN_PLACE));
+    CSL_TRY(csl_port_describe(context, &port, false, false));
+    CSL_TRY(csl_port_load(context, &port, view, true));
+    CSL_TRY(csl_describe_unfilled(context, f, view->type, &a));
+    void *d = port.descriptor.raw;
+    CSL_TRY(CSL_SPARSE(context, cusparseDenseToSparse_bufferSize, d, a.raw, algorithm, &bytes));
+    CSL_TRY(csl_workspace(context, csl_temporary, bytes, &workspace));
+    CSL_TRY(CSL_SPARSE(context, cusparseDenseToSparse_analysis, d, a.raw, algorithm,
+                       csl_pointer(workspace)));
+    CSL_TRY(csl_allocate_unfilled(context, f, view->type, &a));
+    if (!f->nnz)
+        return CSL_OK;
+    return CSL_SPARSE(context, cusparseDenseToSparse_convert, d, a.raw, algorithm,
+                      csl_pointer(workspace));
+}
+
+csl_status csl_spmat_from_dense(csl_context *context, csl_dnmat *D, csl_format format,
+                                csl_spmat **result) {
+    CSL_CLEAR_OUTPUT(result);
+    CSL_REQUIRE((unsigned)format <= CSL_COO, "format must be CSL_CSR, CSL_CSC or CSL_COO");
+    CSL_ENTER(context, CSL_WAITS);
+    CSL_TRY(check_dense(context, CSL_DENSE(D)));
+    /* cuSPARSE leaves a row's entries in any order. Transposing sorts them, so it gets the
+     * transpose of what is wanted. */
+    struct csl_view view =
+        csl_view_of(&D->dense, format == CSL_CSC ? CSL_OP_NONE : CSL_OP_TRANSPOSE);
+    if (view.rows >= INT32_MAX || view.cols >= INT32_MAX || view.rows * view.cols >= INT32_MAX)
+        return CSL_FAIL(CSL_ERR_UNSUPPORTED, "D must have fewer than 2^31 elements");
+    CSL_AUTO_SPARSE rows = {{.rows = view.rows, .cols = view.cols}};
+    if (csl_view_is_empty(&view))
+        CSL_TRY(csl_allocate_empty(context, &rows.fields, view.type));
+    else
+        CSL_TRY(collect(context, &view, &rows.fields));
+    CSL_AUTO csl_spmat *found = NULL;
+    CSL_AUTO_SPARSE sorted = {0};
+    CSL_TRY(csl_spmat_wrap(context, &rows.fields, &found));
+    CSL_TRY(csl_check_spmat(context, found, "the result"));
+    CSL_TRY(csl_sparse_rows(context, found, CSL_OP_TRANSPOSE, CSL_NEEDS_COPY, &sorted));
+    return csl_sparse_publish(context, &sorted, format, &found->fields, result);
+}

@@ -1,0 +1,189 @@
+/* SDDMM: a dense product, computed only at the entries of a sparse matrix. */
+#include "api/core/defects.h"
+#include "api/prepare/plan.h"
+#include "api/prepare/sparse.h"
+#include "base/text.h"
+
+#include <csl/product.h>
+
+struct sddmm {
+    csl_plan plan;
+    csl_op ops[2];
+    bool no_terms; /* the inner dimension is 0, so staged zeros stand in for A and B */
+    bool preprocessed;
+    struct csl_sparse sparse;
+    struct csl_descriptor c;
+    struct csl_port left, right;
+    csl_buffer *workspace;
+};
+
+static const char *const names[] = {"C", "A", "B"};
+
+static void destroy(void *object) {
+    struct sddmm *sddmm = object;
+    csl_release(sddmm->workspace);
+    csl_port_close(&sddmm->left);
+    csl_port_close(&sddmm->right);
+    csl_descriptor_free(&sddmm->c);
+    csl_sparse_free(&sddmm->sparse);
+    csl_plan_end(&sddmm->plan);
+}
+
+static void describe(const void *object, char *text, size_t size) {
+    const struct sddmm *s = object;
+    csl_append(text, size, "%" PRId64 " entries%s; holds %zu bytes", s->plan.matrix->fields.nnz,
+               s->preprocessed ? ", preprocessed" : "", csl_plan_memory(&s->plan));
+}
+
+static const struct csl_class sddmm_class = {"SDDMM plan", destroy, describe};
+
+/* CSC is the CSR of the transpose, which is the product of the transposes in the other order. */
+static void factors_of(const struct sddmm *s, const struct csl_dense *A, const struct csl_dense *B,
+                       struct csl_view *left, struct csl_view *right) {
+    struct csl_view a = csl_view_of(A, s->ops[0]);
+    struct csl_view b = csl_view_of(B, s->ops[1]);
+    bool flip = s->plan.matrix->fields.format == CSL_CSC;
+    *left = flip ? csl_view_transposed(b) : a;
+    *right = flip ? csl_view_transposed(a) : b;
+}
+
+static csl_status call(const struct sddmm *s, unsigned id, const void *alpha, const void *beta,
+                       void *last) {
+    csl_context *context = s->plan.context;
+    return CSL_CALL_LIKE(context->library, cusparseSDDMM, id, context->handle,
+                         csl_nv_op(s->left.op), csl_nv_op(s->right.op), alpha,
+                         s->left.descriptor.raw, s->right.descriptor.raw, beta, s->c.raw,
+                         csl_nv_type(csl_compute_type(s->sparse.fields.values->type)),
+                         NV_CUSPARSE_SDDMM_ALG_DEFAULT, last);
+}
+
+static csl_status open_port(struct sddmm *s, struct csl_port *port, const struct csl_view *view) {
+    csl_context *context = s->plan.context;
+    port->needs_alignment = csl_has_defect(context, CSL_DEFECT_MATRIX_ALIGNMENT);
+    port->spare_row = s->no_terms;
+    CSL_TRY(csl_port_open(context, s->plan.allocate, port, view, CSL_IN_PLACE));
+    return csl_port_describe(context, port, false, false);
+}
+
+/* Once preprocessed, a dense enough matrix gets a kernel that does not start past 65,535 * 32 rows.
+ * That was seen at a density of 30% and not at 11%; both limits here leave a margin. */
+static bool is_too_tall(const csl_context *context, const csl_spmat_fields *f) {
+    return f->rows > 1000000 && f->nnz * 100 / f->rows >= f->cols &&
+           csl_has_defect(context, CSL_DEFECT_SDDMM_MANY_ROWS);
+}
+
+static csl_status prepare(struct sddmm *s) {
+    const void *one = csl_one(csl_compute_type(csl_spmat_type(s->plan.matrix)));
+    csl_plan *plan = &s->plan;
+    struct csl_view left;
+    struct csl_view right;
+    size_t bytes = 0;
+    factors_of(s, plan->operands[0], plan->operands[1], &left, &right);
+    s->no_terms = !left.cols;
+    left.cols = right.rows = s->no_terms ? 1 : left.cols;
+    CSL_TRY(open_port(s, &s->left, &left));
+    CSL_TRY(open_port(s, &s->right, &right));
+    csl_sparse_share(plan->matrix, &s->sparse);
+    CSL_TRY(csl_fields_describe(plan->context->library, &s->sparse.fields, 0, &s->c));
+    CSL_TRY(call(s, CSL_ID_cusparseSDDMM_bufferSize, one, one, &bytes));
+    CSL_TRY(csl_workspace(plan->context, plan->allocate, bytes, &s->workspace));
+    plan->memory = bytes + csl_held_bytes(s->left.stage) + csl_held_bytes(s->right.stage);
+    s->preprocessed = csl_plan_is_lasting(plan) && !is_too_tall(plan->context, &s->sparse.fields);
+    if (!s->preprocessed)
+        return CSL_OK;
+    return call(s, CSL_ID_cusparseSDDMM_preprocess, one, one, csl_pointer(s->workspace));
+}
+
+static csl_status check(csl_context *context, const struct csl_view *a, const struct csl_view *b,
+                        const csl_spmat *C) {
+    const csl_spmat_fields *f = &C->fields;
+    csl_type type = csl_spmat_type(C);
+    CSL_REQUIRE(f->format <= CSL_CSC, "C is %s, but must be CSR or CSC; see csl_spmat_convert",
+                csl_format_name(f->format));
+    CSL_REQUIRE(f->batch_count == 1 && a->batch_count == 1 && b->batch_count == 1,
+                "A, B or C is a batch, which only SpMM takes");
+    CSL_REQUIRE(csl_types_multiply(a->type, b->type, type) && a->type != CSL_I8 &&
+                    a->type != CSL_BF16,
+                "A is %s, B is %s and C is %s, which cuSPARSE cannot combine",
+                csl_type_name(a->type), csl_type_name(b->type), csl_type_name(type));
+    if (a->type == CSL_F16)
+        CSL_TRY(csl_refuse_defect(context, CSL_DEFECT_SDDMM_LACKS_HALF, "SDDMM in f16"));
+    CSL_TRY(csl_require_shape(a, "op(A)", f->rows, a->cols, "C"));
+    CSL_TRY(csl_require_shape(b, "op(B)", a->cols, f->cols, "the product"));
+    /* Each of a repeated entry's parts would get the whole product. */
+    CSL_AUTO_SPARSE sorted = {0};
+    if (!csl_spmat_is(C, CSL_CANONICAL))
+        CSL_TRY(csl_sparse_distinct(context, C, "C", CSL_OP_NONE, 0, &sorted));
+    return CSL_OK;
+}
+
+static csl_status make(csl_context *context, enum csl_lifetime lifetime, struct csl_dense *A,
+                       struct csl_dense *B, csl_spmat *C, const csl_product_options *options,
+                       csl_plan **plan) {
+    CSL_DEFAULT_OPTIONS(options);
+    CSL_REQUIRE_ENUM(options->op_a, CSL_OP_CONJUGATE_TRANSPOSE);
+    CSL_REQUIRE_ENUM(options->op_b, CSL_OP_CONJUGATE_TRANSPOSE);
+    CSL_REQUIRE_ENUM(options->algorithm, CSL_ALG_DEFAULT);
+    CSL_NEW(struct sddmm, sddmm, &sddmm_class);
+    CSL_TRY(csl_plan_begin(&sddmm->plan, context, lifetime, C, A, B, names));
+    sddmm->ops[0] = options->op_a;
+    sddmm->ops[1] = options->op_b;
+    struct csl_view a = csl_view_of(A, options->op_a);
+    struct csl_view b = csl_view_of(B, options->op_b);
+    CSL_TRY(check(context, &a, &b, C));
+    if (C->fields.nnz)
+        CSL_TRY(prepare(sddmm));
+    *plan = csl_retain(sddmm);
+    return CSL_OK;
+}
+
+static csl_status run(csl_plan *plan, csl_scalar alpha, struct csl_dense *A, struct csl_dense *B,
+                      csl_scalar beta) {
+    struct sddmm *s = (struct sddmm *)plan;
+    csl_context *context = plan->context;
+    csl_buffer *values = plan->matrix->fields.values;
+    struct csl_extent written = csl_extent_of(values, plan->matrix->fields.nnz);
+    struct csl_scalars scalars;
+    CSL_TRY(csl_check_fresh(plan));
+    CSL_TRY(csl_plan_operand(plan, 0, "A", &A));
+    CSL_TRY(csl_plan_operand(plan, 1, "B", &B));
+    CSL_TRY(csl_require_apart(written, "C", csl_dense_extent(A), "A"));
+    CSL_TRY(csl_require_apart(written, "C", csl_dense_extent(B), "B"));
+    CSL_TRY(
+        csl_scalars_of(context, &scalars, alpha, beta, csl_compute_type(values->type), written));
+    if (!s->c.raw)
+        return CSL_OK;
+    CSL_TRY(csl_sparse_follow(context, plan->matrix, &s->sparse, &s->c));
+    if (!s->no_terms) {
+        struct csl_view left;
+        struct csl_view right;
+        factors_of(s, A, B, &left, &right);
+        CSL_TRY(csl_port_load(context, &s->left, &left, true));
+        CSL_TRY(csl_port_load(context, &s->right, &right, true));
+    }
+    csl_count_write(context, values);
+    CSL_TRY(csl_scalars_apply(context, &scalars, plan->scalar_slots));
+    return call(s, CSL_ID_cusparseSDDMM, scalars.at[0], scalars.at[1], csl_pointer(s->workspace));
+}
+
+csl_status csl_sddmm(csl_context *context, csl_scalar alpha, csl_dnmat *A, csl_dnmat *B,
+                     csl_scalar beta, csl_spmat *C, const csl_product_options *options) {
+    CSL_ENTER(context, CSL_WAITS);
+    CSL_AUTO csl_plan *plan = NULL;
+    CSL_TRY(make(context, CSL_ONE_CALL, CSL_DENSE(A), CSL_DENSE(B), C, options, &plan));
+    return run(plan, alpha, NULL, NULL, beta);
+}
+
+csl_status csl_sddmm_plan(csl_context *context, csl_dnmat *A, csl_dnmat *B, csl_spmat *C,
+                          const csl_product_options *options, csl_plan **plan) {
+    CSL_CLEAR_OUTPUT(plan);
+    CSL_ENTER(context, CSL_WAITS);
+    return make(context, CSL_LASTING, CSL_DENSE(A), CSL_DENSE(B), C, options, plan);
+}
+
+csl_status csl_sddmm_run(csl_plan *plan, csl_scalar alpha, csl_dnmat *A, csl_dnmat *B,
+                         csl_scalar beta) {
+    CSL_TRY(csl_check_plan(plan, &sddmm_class));
+    CSL_ENTER(plan->context, CSL_QUEUES);
+    return run(plan, alpha, CSL_DENSE(A), CSL_DENSE(B), beta);
+}

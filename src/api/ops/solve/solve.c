@@ -1,0 +1,210 @@
+/* Triangular solves: choosing the triangle, watching its diagonal, and following its values. */
+#include "api/ops/solve/solve.h"
+#include "api/core/defects.h"
+#include "api/prepare/diagonal.h"
+#include "base/text.h"
+
+#include <csl/solve.h>
+
+static void destroy(void *object) {
+    struct csl_solve *solve = object;
+    /* First, since freeing it waits for the work that may still use the analysis. */
+    csl_release(solve->workspace);
+    csl_descriptor_free_on(solve->plan.context, &solve->analysis);
+    csl_descriptor_free(&solve->a);
+    csl_descriptor_free(&solve->triangle);
+    csl_port_close(&solve->b);
+    csl_port_close(&solve->c);
+    csl_release(solve->diagonal);
+    csl_sparse_free(&solve->sparse);
+    csl_plan_end(&solve->plan);
+}
+
+static void describe(const void *object, char *text, size_t size) {
+    const struct csl_solve *solve = object;
+    const csl_spmat_fields *f = &solve->sparse.fields;
+    csl_append(text, size, "%s%s triangle of CSR %s%s%s; holds %zu bytes",
+               f->diagonal == CSL_UNIT ? "unit " : "", f->triangle == CSL_UPPER ? "upper" : "lower",
+               solve->sparse.is_copy ? "copy" : "as stored", solve->op ? ", transposed" : "",
+               solve->solver->remark, csl_plan_memory(&solve->plan));
+}
+
+static const struct csl_class spsv_class = {"SpSV plan", destroy, describe};
+static const struct csl_class spsm_class = {"SpSM plan", destroy, describe};
+
+static csl_status prepare_matrix(struct csl_solve *s, const csl_solve_options *options) {
+    csl_context *context = s->plan.context;
+    const csl_spmat *A = s->plan.matrix;
+    csl_op op = csl_plain_op(options->op_a, csl_spmat_type(A));
+    bool upper = (options->triangle ? options->triangle : A->fields.triangle) == CSL_UPPER;
+    bool unit = (options->diagonal ? options->diagonal : A->fields.diagonal) == CSL_UNIT;
+
+    /* The generic solver can do the transposition itself, on CSR or on the CSR that CSC is. */
+    bool generic = s->solver == &csl_generic_solver;
+    csl_op stored = A->fields.format == CSL_CSC ? CSL_OP_TRANSPOSE : CSL_OP_NONE;
+    bool as_stored = generic && A->fields.format <= CSL_CSC && csl_spmat_is(A, CSL_CANONICAL) &&
+                     (op != CSL_OP_CONJUGATE_TRANSPOSE || !stored);
+    csl_op taken = as_stored ? stored : op;
+    if (as_stored && op != stored)
+        s->op = op ? op : CSL_OP_TRANSPOSE;
+    CSL_TRY(csl_sparse_distinct(context, A, "A", taken,
+                                CSL_NEEDS_MAP | (generic ? 0 : CSL_NEEDS_NARROW), &s->sparse));
+    csl_spmat_fields *f = &s->sparse.fields;
+    if (!unit) {
+        int64_t row;
+        CSL_TRY(csl_find_diagonal(context, s->plan.allocate, f, &s->diagonal));
+        CSL_TRY(csl_find_singular_row(context, s->diagonal, f->values, false, &row));
+        if (row >= 0)
+            return CSL_FAIL(CSL_ERR_SINGULAR,
+                            "A is singular: its diagonal is zero or absent in row %" PRId64, row);
+    }
+    if (!f->nnz) {
+        int64_t rows = f->rows;
+        csl_sparse_free(&s->sparse);
+        s->stands_in = true;
+        CSL_TRY(csl_one_stored_zero(context, s->plan.allocate, rows, rows, csl_spmat_type(A), f));
+    }
+    f->triangle = upper != (taken != CSL_OP_NONE) ? CSL_UPPER : CSL_LOWER;
+    f->diagonal = unit ? CSL_UNIT : CSL_NON_UNIT;
+    return CSL_OK;
+}
+
+static csl_status prepare(struct csl_solve *s, const struct csl_view *b, const struct csl_view *c) {
+    s->analysed = csl_values_stamp(s->plan.matrix);
+    CSL_TRY(s->solver->analyse(s, b, c));
+    s->plan.memory = csl_sparse_bytes(&s->sparse) + csl_held_bytes(s->diagonal) +
+                     csl_held_bytes(s->workspace) + csl_held_bytes(s->b.stage) +
+                     csl_held_bytes(s->c.stage);
+    return CSL_OK;
+}
+
+static csl_status make(csl_context *context, enum csl_lifetime lifetime, bool vectors, csl_spmat *A,
+                       struct csl_dense *B, struct csl_dense *C, const csl_solve_options *options,
+                       csl_plan **plan) {
+    const char *const *names = csl_operand_names(vectors);
+    CSL_DEFAULT_OPTIONS(options);
+    CSL_REQUIRE_ENUM(options->op_a, CSL_OP_CONJUGATE_TRANSPOSE);
+    CSL_REQUIRE_ENUM(options->op_b, vectors ? CSL_OP_NONE : CSL_OP_CONJUGATE_TRANSPOSE);
+    CSL_REQUIRE_ENUM(options->triangle, CSL_UPPER);
+    CSL_REQUIRE_ENUM(options->diagonal, CSL_UNIT);
+    CSL_NEW(struct csl_solve, solve, vectors ? &spsv_class : &spsm_class);
+    CSL_TRY(csl_plan_begin(&solve->plan, context, lifetime, A, B, C, names));
+    solve->solver =
+        csl_has_defect(context, CSL_DEFECT_SOLVE_RACES) ? &csl_block_solver : &csl_generic_solver;
+    solve->vectors = vectors;
+    solve->op_b = options->op_b;
+    struct csl_view b = csl_view_of(B, options->op_b);
+    struct csl_view c = csl_view_of(C, CSL_OP_NONE);
+    CSL_TRY(csl_check_solvable(A));
+    CSL_TRY(csl_require_type(names[1], b.type, csl_spmat_type(A)));
+    CSL_TRY(csl_require_type(names[2], c.type, csl_spmat_type(A)));
+    CSL_TRY(csl_require_shape(&b, vectors ? "x" : "op(B)", A->fields.rows, b.cols, "A"));
+    CSL_TRY(csl_require_shape(&c, names[2], b.rows, b.cols, "the solution"));
+    CSL_REQUIRE(b.batch_count == 1 && c.batch_count == 1,
+                "B or C is a batch, which only SpMM takes");
+    CSL_TRY(csl_check_output(&solve->plan, B, C, names));
+    if (!csl_view_is_empty(&c)) {
+        CSL_TRY(prepare_matrix(solve, options));
+        CSL_TRY(prepare(solve, &b, &c));
+    }
+    *plan = csl_retain(solve);
+    return CSL_OK;
+}
+
+static csl_status watch_diagonal(struct csl_solve *s) {
+    csl_context *context = s->plan.context;
+    if (!s->diagonal)
+        return CSL_OK;
+    context->late_armed = true;
+    context->late_in_graph |= context->capturing;
+    if (!context->capturing)
+        s->late_reports = context->late_reports;
+    return csl_queue_diagonal_check(context, s->diagonal, s->sparse.fields.values, false,
+                                    context->late_row);
+}
+
+static csl_status refresh(struct csl_solve *s) {
+    csl_context *context = s->plan.context;
+    const csl_spmat *A = s->plan.matrix;
+    uint64_t stamp = csl_values_stamp(A);
+    if (s->stands_in || !csl_plan_is_lasting(&s->plan))
+        return CSL_OK;
+    /* A report may have been about these very values, and every run on them is as wrong. */
+    if (s->analysed == stamp && !context->capturing && !csl_changes_unseen(A->fields.values))
+        return s->late_reports == context->late_reports ? CSL_OK : watch_diagonal(s);
+    CSL_TRY(csl_sparse_follow(context, A, &s->sparse, &s->a));
+    CSL_TRY(watch_diagonal(s));
+    if (s->solver->update)
+        CSL_TRY(s->solver->update(s));
+    if (!context->capturing)
+        s->analysed = stamp;
+    return CSL_OK;
+}
+
+static csl_status run(csl_plan *plan, csl_scalar alpha, struct csl_dense *B, struct csl_dense *C) {
+    struct csl_solve *s = (struct csl_solve *)plan;
+    csl_context *context = plan->context;
+    const char *const *names = csl_operand_names(s->vectors);
+    struct csl_scalars scalars = {0};
+    CSL_TRY(csl_check_fresh(plan));
+    CSL_TRY(csl_plan_operand(plan, 0, names[1], &B));
+    CSL_TRY(csl_plan_operand(plan, 1, names[2], &C));
+    CSL_TRY(csl_check_output(plan, B, C, names));
+    CSL_TRY(
+        csl_scalars_add(context, &scalars, alpha, "alpha", csl_dense_type(C), csl_dense_extent(C)));
+    if (!s->workspace)
+        return CSL_OK;
+    if (!s->vectors && csl_has_defect(context, CSL_DEFECT_SPSM_FETCHES_ALPHA))
+        CSL_TRY(csl_scalars_fetch(context, &scalars));
+    struct csl_view b = csl_view_of(B, s->op_b);
+    struct csl_view c = csl_view_of(C, CSL_OP_NONE);
+    CSL_TRY(csl_port_load(context, &s->b, &b, true));
+    CSL_TRY(csl_port_load(context, &s->c, &c, false));
+    CSL_TRY(refresh(s));
+    csl_count_write(context, C->fields.values);
+    CSL_TRY(csl_scalars_apply(context, &scalars, plan->scalar_slots));
+    CSL_TRY(s->solver->apply(s, scalars.at[0]));
+    return csl_port_unload(context, &s->c, &c);
+}
+
+csl_status csl_spsv(csl_context *context, csl_scalar alpha, csl_spmat *A, csl_dnvec *x,
+                    csl_dnvec *y, const csl_solve_options *options) {
+    CSL_ENTER(context, CSL_WAITS);
+    CSL_AUTO csl_plan *plan = NULL;
+    CSL_TRY(make(context, CSL_ONE_CALL, true, A, CSL_DENSE(x), CSL_DENSE(y), options, &plan));
+    return run(plan, alpha, NULL, NULL);
+}
+
+csl_status csl_spsv_plan(csl_context *context, csl_spmat *A, csl_dnvec *x, csl_dnvec *y,
+                         const csl_solve_options *options, csl_plan **plan) {
+    CSL_CLEAR_OUTPUT(plan);
+    CSL_ENTER(context, CSL_WAITS);
+    return make(context, CSL_LASTING, true, A, CSL_DENSE(x), CSL_DENSE(y), options, plan);
+}
+
+csl_status csl_spsv_run(csl_plan *plan, csl_scalar alpha, csl_dnvec *x, csl_dnvec *y) {
+    CSL_TRY(csl_check_plan(plan, &spsv_class));
+    CSL_ENTER(plan->context, CSL_QUEUES);
+    return run(plan, alpha, CSL_DENSE(x), CSL_DENSE(y));
+}
+
+csl_status csl_spsm(csl_context *context, csl_scalar alpha, csl_spmat *A, csl_dnmat *B,
+                    csl_dnmat *C, const csl_solve_options *options) {
+    CSL_ENTER(context, CSL_WAITS);
+    CSL_AUTO csl_plan *plan = NULL;
+    CSL_TRY(make(context, CSL_ONE_CALL, false, A, CSL_DENSE(B), CSL_DENSE(C), options, &plan));
+    return run(plan, alpha, NULL, NULL);
+}
+
+csl_status csl_spsm_plan(csl_context *context, csl_spmat *A, csl_dnmat *B, csl_dnmat *C,
+                         const csl_solve_options *options, csl_plan **plan) {
+    CSL_CLEAR_OUTPUT(plan);
+    CSL_ENTER(context, CSL_WAITS);
+    return make(context, CSL_LASTING, false, A, CSL_DENSE(B), CSL_DENSE(C), options, plan);
+}
+
+csl_status csl_spsm_run(csl_plan *plan, csl_scalar alpha, csl_dnmat *B, csl_dnmat *C) {
+    CSL_TRY(csl_check_plan(plan, &spsm_class));
+    CSL_ENTER(plan->context, CSL_QUEUES);
+    return run(plan, alpha, CSL_DENSE(B), CSL_DENSE(C));
+}

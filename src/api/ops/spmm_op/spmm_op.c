@@ -1,0 +1,217 @@
+/* SpMM with custom operators. cuSPARSE's plan keeps the operands' addresses, so ours holds their
+ * buffers and refuses to run once an operand has moved on to another. */
+#include "api/core/defects.h"
+#include "api/ops/spmm_op/operators.h"
+#include "api/prepare/plan.h"
+#include "api/prepare/profile.h"
+#include "api/prepare/sparse.h"
+#include "base/text.h"
+
+struct spmm_op {
+    csl_plan plan;
+    csl_op op_b;
+    bool clears_c;         /* for the rows with no entries, which cuSPARSE does not write */
+    csl_buffer *values[3]; /* of A, B and C */
+    struct csl_sparse sparse;
+    struct csl_descriptor a, own_plan;
+    struct csl_port b, c;
+    void *raw; /* NULL if A or C is empty */
+    size_t workspace_size;
+    csl_buffer *workspace;
+};
+
+static void destroy(void *object) {
+    struct spmm_op *s = object;
+    /* First, since freeing it waits for the work that may still run the plan's code. */
+    csl_release(s->workspace);
+    csl_descriptor_free_on(s->plan.context, &s->own_plan);
+    csl_descriptor_free(&s->a);
+    csl_port_close(&s->b);
+    csl_port_close(&s->c);
+    csl_sparse_free(&s->sparse);
+    for (size_t i = 0; i < CSL_COUNT(s->values); i++)
+        csl_release(s->values[i]);
+    csl_plan_end(&s->plan);
+}
+
+static void describe(const void *object, char *text, size_t size) {
+    const struct spmm_op *s = object;
+    csl_append(text, size, "%s, computes in %s; holds %zu bytes",
+               s->raw && !s->own_plan.raw ? "adopted" : "owned",
+               csl_type_name(csl_compute_type(s->values[2]->type)), csl_plan_memory(&s->plan));
+}
+
+static const struct csl_class spmm_op_class = {"SpMMOp plan", destroy, describe};
+
+static csl_status begin(struct spmm_op *s, csl_context *context, csl_spmat *A, struct csl_dense *B,
+                        struct csl_dense *C) {
+    const char *const *names = csl_operand_names(false);
+    CSL_TRY(csl_plan_begin(&s->plan, context, CSL_LASTING, A, B, C, names));
+    s->values[0] = csl_retain(A->fields.values);
+    s->values[1] = csl_retain(B->fields.values);
+    s->values[2] = csl_retain(C->fields.values);
+    CSL_REQUIRE(A->fields.format == CSL_CSR, "A is %s, but must be CSR; see csl_spmat_convert",
+                csl_format_name(A->fields.format));
+    CSL_REQUIRE(A->fields.batch_count == 1 && B->fields.batch_count == 1 &&
+                    C->fields.batch_count == 1,
+                "A, B or C is a batch, which only SpMM takes");
+    CSL_REQUIRE(csl_types_multiply(csl_spmat_type(A), csl_dense_type(B), csl_dense_type(C)),
+                "A is %s, B is %s and C is %s, which cuSPARSE cannot combine",
+                csl_type_name(csl_spmat_type(A)), csl_type_name(csl_dense_type(B)),
+                csl_type_name(csl_dense_type(C)));
+    return csl_check_output(&s->plan, B, C, names);
+}
+
+static csl_status finish(struct spmm_op *s, csl_plan **plan) {
+    CSL_TRY(csl_workspace(s->plan.context, csl_allocate, s->workspace_size, &s->workspace));
+    s->plan.memory = s->workspace_size + csl_held_bytes(s->b.stage) + csl_held_bytes(s->c.stage);
+    *plan = csl_retain(s);
+    return CSL_OK;
+}
+
+static bool is_left_out(const csl_operator *op) {
+    return !op->source && !op->lto_ir;
+}
+
+/* cuSPARSE knows no identity for add_op. Plain addition has one, and with no epilogue nothing reads
+ * C, so there it can be cleared first. */
+static csl_status handle_empty_rows(struct spmm_op *s, const csl_spmm_op_options *options) {
+    if (options->skip_empty_rows || !csl_spmat_is(s->plan.matrix, CSL_HAS_EMPTY_ROW))
+        return CSL_OK;
+    s->clears_c = is_left_out(&options->add) && is_left_out(&options->epilogue);
+    if (s->clears_c)
+        return CSL_OK;
+    return CSL_FAIL(CSL_ERR_STRUCTURE,
+                    "A has a row with no entries, which has no sum under a custom "
+                    "add or epilogue; give it an entry, or set options->skip_empty_rows");
+}
+
+/* A may have to claim more columns than it has, and then B more rows, which no entry reads. Only
+ * row-major B can do so with its ld unchanged. */
+static csl_status describe_operands(struct spmm_op *s, const struct csl_view *b,
+                                    const struct csl_view *c) {
+    csl_context *context = s->plan.context;
+    csl_spmat_fields *f = &s->sparse.fields;
+    csl_sparse_share(s->plan.matrix, &s->sparse);
+    CSL_TRY(csl_cols_to_sort_rows(context, s->plan.matrix, f, &f->cols));
+    CSL_TRY(csl_fields_describe(context->library, f, 0, &s->a));
+    bool staged = f->cols > b->rows && !b->row_major;
+    CSL_TRY(csl_port_open(context, csl_allocate, &s->b, b,
+                          staged ? CSL_STAGE_ROW_MAJOR : CSL_IN_PLACE));
+    CSL_TRY(csl_port_open(context, csl_allocate, &s->c, c, CSL_IN_PLACE));
+    CSL_TRY(csl_port_describe_taller(context, &s->b, f->cols, false,
+                                     s->b.view.row_major != c->row_major));
+    return csl_port_describe(context, &s->c, false, false);
+}
+
+static csl_status create(struct spmm_op *s, const csl_spmm_op_options *options,
+                         const struct csl_view *b, const struct csl_view *c) {
+    csl_context *context = s->plan.context;
+    csl_type type = csl_compute_type(c->type);
+    csl_function refused_early;
+    CSL_TRY(
+        csl_library_resolve(context->library, CSL_ID_cusparseSpMMOp_createPlan, 0, &refused_early));
+    __attribute__((cleanup(csl_operators_free))) struct csl_operators ops = {0};
+    CSL_TRY(csl_operators_build(context, options, type, &ops));
+    CSL_TRY(describe_operands(s, b, c));
+    CSL_TRY(CSL_SPARSE(context, cusparseSpMMOp_createPlan,
+                       CSL_INTO(&s->own_plan, context->library, cusparseSpMMOp_destroyPlan),
+                       NV_CUSPARSE_OPERATION_NON_TRANSPOSE, csl_nv_op(s->b.op), s->a.raw,
+                       s->b.descriptor.raw, s->c.descriptor.raw, csl_nv_type(type),
+                       NV_CUSPARSE_SPMM_OP_ALG_DEFAULT, ops.code[0], ops.size[0], ops.code[1],
+                       ops.size[1], ops.code[2], ops.size[2], &s->workspace_size));
+    s->raw = s->own_plan.raw;
+    return CSL_OK;
+}
+
+csl_status csl_spmm_op_plan(csl_context *context, csl_spmat *A, csl_dnmat *B, csl_dnmat *C,
+                            const csl_spmm_op_options *options, csl_plan **plan) {
+    CSL_CLEAR_OUTPUT(plan);
+    CSL_DEFAULT_OPTIONS(options);
+    CSL_REQUIRE(options->op_a == CSL_OP_NONE,
+                "options->op_a must be CSL_OP_NONE; see csl_spmat_transpose");
+    CSL_REQUIRE_ENUM(options->op_b, CSL_OP_CONJUGATE_TRANSPOSE);
+    CSL_REQUIRE_ENUM(options->algorithm, CSL_ALG_DEFAULT);
+    CSL_ENTER(context, CSL_WAITS);
+    CSL_NEW(struct spmm_op, s, &spmm_op_class);
+    CSL_TRY(begin(s, context, A, CSL_DENSE(B), CSL_DENSE(C)));
+    s->op_b = options->op_b;
+    struct csl_view b = csl_view_of(&B->dense, options->op_b);
+    struct csl_view c = csl_view_of(&C->dense, CSL_OP_NONE);
+    CSL_TRY(csl_require_shape(&b, "op(B)", A->fields.cols, b.cols, "A"));
+    CSL_TRY(csl_require_shape(&c, "C", A->fields.rows, b.cols, "the product"));
+    if (options->compute_type)
+        CSL_TRY(csl_require_type("options->compute_type", options->compute_type,
+                                 csl_compute_type(c.type)));
+    CSL_TRY(csl_refuse_defect(context, CSL_DEFECT_SPMM_OP_NEEDS_DRIVER_JIT, "custom operators"));
+    CSL_TRY(handle_empty_rows(s, options));
+    if (!csl_view_is_empty(&c) && A->fields.nnz)
+        CSL_TRY(create(s, options, &b, &c));
+    return finish(s, plan);
+}
+
+csl_status csl_spmm_op_adopt(csl_context *context, void *raw_plan, csl_spmat *A, csl_dnmat *B,
+                             csl_dnmat *C, size_t workspace_size, csl_plan **plan) {
+    CSL_CLEAR_OUTPUT(plan);
+    CSL_NOT_NULL(raw_plan);
+    CSL_ENTER(context, CSL_WAITS);
+    CSL_NEW(struct spmm_op, s, &spmm_op_class);
+    CSL_TRY(begin(s, context, A, CSL_DENSE(B), CSL_DENSE(C)));
+    s->raw = raw_plan;
+    s->workspace_size = workspace_size;
+    return finish(s, plan);
+}
+
+static csl_status check_workspace(const struct spmm_op *s, const csl_buffer *workspace) {
+    const csl_plan *plan = &s->plan;
+    CSL_TRY(csl_check_buffer(plan->context->cuda, workspace, 0, "workspace"));
+    CSL_REQUIRE(csl_held_bytes(workspace) >= s->workspace_size,
+                "workspace has %zu bytes, but %zu are needed", csl_held_bytes(workspace),
+                s->workspace_size);
+    CSL_REQUIRE(workspace->address % 128 == 0, "workspace is not aligned to 128 bytes");
+    struct csl_extent used = {workspace->address, workspace->address + s->workspace_size};
+    CSL_TRY(csl_require_apart_from(used, "workspace", plan->matrix, "A"));
+    CSL_TRY(csl_require_apart(used, "workspace", csl_dense_extent(plan->operands[0]), "B"));
+    return csl_require_apart(used, "workspace", csl_dense_extent(plan->operands[1]), "C");
+}
+
+csl_status csl_spmm_op_run(csl_plan *plan, csl_buffer *workspace) {
+    CSL_TRY(csl_check_plan(plan, &spmm_op_class));
+    struct spmm_op *s = (struct spmm_op *)plan;
+    csl_context *context = plan->context;
+    CSL_ENTER(context, CSL_QUEUES);
+    CSL_TRY(csl_check_fresh(plan));
+    if (s->values[0] != plan->matrix->fields.values ||
+        s->values[1] != plan->operands[0]->fields.values ||
+        s->values[2] != plan->operands[1]->fields.values)
+        return CSL_FAIL(CSL_ERR_STALE, "the values buffer of A, B or C was replaced after the plan "
+                                       "was made; make a new plan");
+    if (workspace)
+        CSL_TRY(check_workspace(s, workspace));
+    workspace = workspace ? workspace : s->workspace;
+    csl_count_write(context, workspace);
+    csl_count_write(context, s->values[2]);
+    struct csl_view c = csl_view_of(plan->operands[1], CSL_OP_NONE);
+    if (s->clears_c)
+        CSL_TRY(csl_view_zero(context, &c));
+    if (!s->raw)
+        return CSL_OK;
+    struct csl_view b = csl_view_of(plan->operands[0], s->op_b);
+    if (s->b.stage)
+        CSL_TRY(csl_port_load(context, &s->b, &b, true));
+    return CSL_CALL(context->library, cusparseSpMMOp, s->raw, csl_pointer(workspace));
+}
+
+size_t csl_spmm_op_workspace_size(const csl_plan *plan) {
+    if (!plan || plan->object.class != &spmm_op_class)
+        return 0;
+    return ((const struct spmm_op *)plan)->workspace_size;
+}
+
+void *csl_spmm_op_raw(csl_plan *plan) {
+    if (!plan || plan->object.class != &spmm_op_class)
+        return NULL;
+    struct spmm_op *s = (struct spmm_op *)plan;
+    csl_buffer_raw(s->values[2]);
+    return s->raw;
+}

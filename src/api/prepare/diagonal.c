@@ -1,0 +1,61 @@
+#include "api/prepare/diagonal.h"
+#include "api/core/launch.h"
+#include "api/prepare/sparse.h"
+
+#include <csl/dense.h>
+#include <csl/solve.h>
+
+csl_status csl_find_diagonal(csl_context *context, csl_allocator *allocate,
+                             const csl_spmat_fields *f, csl_buffer **positions) {
+    int64_t count = f->rows < f->cols ? f->rows : f->cols;
+    CSL_TRY(allocate(context, CSL_I64, count, positions));
+    return CSL_LAUNCH(context, find_diagonal, count, (*positions)->address,
+                      csl_indices(f->offsets, 0), csl_indices(f->indices, 0), count, f->base);
+}
+
+csl_status csl_queue_diagonal_check(csl_context *context, const csl_buffer *positions,
+                                    const csl_buffer *values, bool is_factor,
+                                    const csl_buffer *first) {
+    return CSL_LAUNCH(context, check_diagonal, positions->count, first->address, positions->address,
+                      values->address, positions->count, csl_real_type(values->type) == CSL_F64,
+                      csl_is_complex(values->type) ? 2 : 1, is_factor);
+}
+
+csl_status csl_find_singular_row(csl_context *context, const csl_buffer *positions,
+                                 const csl_buffer *values, bool is_factor, int64_t *row) {
+    CSL_AUTO csl_buffer *first = NULL;
+    CSL_TRY(csl_temporary(context, CSL_I64, 1, &first));
+    CSL_TRY(csl_buffer_zero(context, first));
+    CSL_TRY(csl_queue_diagonal_check(context, positions, values, is_factor, first));
+    CSL_TRY(csl_read_index(context, first, 0, row));
+    *row = ~*row;
+    return CSL_OK;
+}
+
+csl_status csl_check_solvable(const csl_spmat *A) {
+    const csl_spmat_fields *f = &A->fields;
+    CSL_REQUIRE(f->batch_count == 1, "A is a batch, which only SpMM takes");
+    CSL_REQUIRE(f->rows == f->cols, "A is %" PRId64 " x %" PRId64 ", but must be square", f->rows,
+                f->cols);
+    CSL_REQUIRE(csl_is_standard(f->values->type), "A is %s, but must be f32, f64, c32 or c64",
+                csl_type_name(f->values->type));
+    if (f->indices->type == CSL_I32 && A->lengths.values > INT32_MAX - 1024)
+        return CSL_FAIL(CSL_ERR_UNSUPPORTED, "cuSPARSE's solvers can crash on i32 indices with "
+                                             "almost 2^31 entries; use i64");
+    return CSL_OK;
+}
+
+csl_status csl_spmat_diagonal(csl_context *context, csl_spmat *A, csl_dnvec **diagonal) {
+    CSL_CLEAR_OUTPUT(diagonal);
+    CSL_ENTER(context, CSL_WAITS);
+    CSL_TRY(csl_check_single(context, A, "A"));
+    CSL_AUTO_SPARSE rows = {0};
+    CSL_AUTO csl_buffer *positions = NULL;
+    CSL_AUTO csl_buffer *values = NULL;
+    csl_op op = A->fields.format == CSL_CSC ? CSL_OP_TRANSPOSE : CSL_OP_NONE;
+    CSL_TRY(csl_sparse_summed(context, A, op, 0, &rows));
+    CSL_TRY(csl_find_diagonal(context, csl_temporary, &rows.fields, &positions));
+    CSL_TRY(csl_allocate(context, csl_spmat_type(A), positions->count, &values));
+    CSL_TRY(csl_gather(context, values, rows.fields.values, positions, values->count, false));
+    return csl_dnvec_create(context, values->count, values, diagonal);
+}

@@ -1,0 +1,111 @@
+/* Dropping entries from sorted CSR: repeated ones, or those above the diagonal. */
+#include "api/operands/findings.h"
+#include "api/prepare/sparse.h"
+
+#include <csl/dense.h>
+#include <csl/product.h>
+
+/* Gives *kept the structure of the first of each run of equal entries, and as its map their
+ * positions, with room for one more. */
+static csl_status keep_marked(csl_context *context, const csl_spmat_fields *from, bool lower_only,
+                              struct csl_sparse *kept) {
+    CSL_AUTO csl_buffer *rows = NULL;
+    CSL_AUTO csl_buffer *cols = NULL;
+    CSL_AUTO csl_buffer *marks = NULL;
+    CSL_AUTO csl_buffer *kept_rows = NULL;
+    *kept = (struct csl_sparse){{.rows = from->rows, .cols = from->cols, .batch_count = 1}, true};
+    csl_spmat_fields *f = &kept->fields;
+    CSL_TRY(csl_expand(context, from, from->nnz, csl_temporary, &rows, csl_temporary, &cols));
+    CSL_TRY(csl_temporary(context, CSL_I64, from->nnz + 1, &marks));
+    CSL_TRY(CSL_LAUNCH(context, mark, from->nnz + 1, marks->address, rows->address, cols->address,
+                       from->nnz, lower_only));
+    CSL_TRY(csl_prefix_sum(context, marks, &f->nnz));
+    CSL_TRY(csl_temporary(context, CSL_I32, f->nnz, &kept_rows));
+    CSL_TRY(csl_temporary(context, CSL_I32, f->nnz + 1, &kept->map));
+    CSL_TRY(csl_allocate(context, CSL_I32, f->nnz, &f->indices));
+    CSL_TRY(csl_allocate(context, from->values->type, f->nnz, &f->values));
+    CSL_TRY(CSL_LAUNCH(context, compact, from->nnz, marks->address, rows->address, cols->address,
+                       kept_rows->address, f->indices->address, kept->map->address, from->nnz));
+    return csl_compress(context, kept_rows, 0, f);
+}
+
+static void take_over(struct csl_sparse *sparse, struct csl_sparse *kept) {
+    CSL_REPLACE(kept->map, NULL);
+    csl_sparse_move(sparse, kept);
+}
+
+csl_status csl_sparse_keep_lower(csl_context *context, struct csl_sparse *sparse) {
+    CSL_AUTO_SPARSE kept = {0};
+    CSL_TRY(keep_marked(context, &sparse->fields, true, &kept));
+    CSL_TRY(csl_gather(context, kept.fields.values, sparse->fields.values, kept.map,
+                       kept.fields.nnz, false));
+    take_over(sparse, &kept);
+    return CSL_OK;
+}
+
+/* The sums are an SpMV: row i of a matrix of ones picks out the i-th run of values. */
+static csl_status sum_runs(csl_context *context, const csl_spmat_fields *from,
+                           const struct csl_sparse *kept) {
+    int64_t runs = kept->fields.nnz;
+    __attribute__((cleanup(csl_fields_release))) csl_spmat_fields f = {
+        .rows = runs, .cols = from->nnz, .nnz = from->nnz, .offsets = csl_retain(kept->map)};
+    CSL_AUTO csl_spmat *picker = NULL;
+    CSL_AUTO csl_dnvec *values = NULL;
+    CSL_AUTO csl_dnvec *sums = NULL;
+    CSL_TRY(
+        csl_fill(context, csl_address(f.offsets, runs), CSL_I32, 1, &(int32_t){(int32_t)f.nnz}));
+    CSL_TRY(csl_new_indices(context, csl_temporary, CSL_I32, NULL, f.nnz, 0, &f.indices));
+    csl_type type = from->values->type;
+    CSL_TRY(csl_temporary(context, type, f.nnz, &f.values));
+    CSL_TRY(csl_fill(context, f.values->address, type, f.nnz, csl_one(type)));
+    CSL_TRY(csl_spmat_wrap(context, &f, &picker));
+    CSL_TRY(csl_dnvec_create(context, f.nnz, from->values, &values));
+    CSL_TRY(csl_dnvec_create(context, runs, kept->fields.values, &sums));
+    return csl_spmv(context, csl_real(1), picker, values, csl_real(0), sums,
+                    &(csl_product_options){.repeatable = true});
+}
+
+csl_status csl_sparse_summed(csl_context *context, const csl_spmat *A, csl_op op, unsigned needs,
+                             struct csl_sparse *sparse) {
+    CSL_TRY(csl_sparse_rows(context, A, op, needs | CSL_NEEDS_SORTED, sparse));
+    if (csl_spmat_is(A, CSL_CANONICAL))
+        return CSL_OK;
+    CSL_AUTO_SPARSE kept = {0};
+    CSL_TRY(keep_marked(context, &sparse->fields, false, &kept));
+    if (kept.fields.nnz == sparse->fields.nnz)
+        return CSL_OK;
+    if (!csl_is_floating(csl_spmat_type(A)))
+        return CSL_FAIL(CSL_ERR_UNSUPPORTED, "repeated entries of %s cannot be summed",
+                        csl_type_name(csl_spmat_type(A)));
+    CSL_TRY(sum_runs(context, &sparse->fields, &kept));
+    take_over(sparse, &kept);
+    return CSL_OK;
+}
+
+csl_status csl_sparse_distinct(csl_context *context, const csl_spmat *A, const char *name,
+                               csl_op op, unsigned needs, struct csl_sparse *sparse) {
+    CSL_TRY(csl_sparse_rows(context, A, op, needs | CSL_NEEDS_SORTED, sparse));
+    if (csl_spmat_is(A, CSL_CANONICAL))
+        return CSL_OK;
+    const csl_spmat_fields *f = &sparse->fields;
+    CSL_AUTO csl_buffer *rows = NULL;
+    CSL_AUTO csl_buffer *cols = NULL;
+    CSL_AUTO csl_buffer *findings = NULL;
+    struct k_findings found;
+    int64_t repeats;
+    CSL_TRY(csl_expand(context, f, f->nnz, csl_temporary, &rows, csl_temporary, &cols));
+    CSL_TRY(csl_findings_begin(context, &findings));
+    CSL_TRY(CSL_LAUNCH(context, check_indices, f->nnz, .findings = findings->address,
+                       .indices = csl_indices(cols, 0), .rows = csl_indices(rows, 0),
+                       .count = f->nnz, .limit = f->cols, .row_limit = f->rows));
+    CSL_TRY(csl_findings_end(context, findings, &found, &repeats));
+    if (!repeats)
+        return CSL_OK;
+    int64_t at[2] = {0};
+    CSL_TRY(csl_read_index(context, rows, (int64_t)~found.disorder, &at[op != CSL_OP_NONE]));
+    CSL_TRY(csl_read_index(context, cols, (int64_t)~found.disorder, &at[op == CSL_OP_NONE]));
+    return CSL_FAIL(CSL_ERR_STRUCTURE,
+                    "%s has more than one entry in row %" PRId64 ", column %" PRId64
+                    "; csl_spmat_canonical sums them",
+                    name, at[0], at[1]);
+}

@@ -1,0 +1,193 @@
+#include "api/prepare/sparse.h"
+#include "api/core/launch.h"
+
+void csl_sparse_free(struct csl_sparse *sparse) {
+    csl_fields_release(&sparse->fields);
+    csl_release(sparse->map);
+    *sparse = (struct csl_sparse){0};
+}
+
+void csl_sparse_move(struct csl_sparse *to, struct csl_sparse *from) {
+    csl_sparse_free(to);
+    *to = *from;
+    *from = (struct csl_sparse){0};
+}
+
+void csl_sparse_share(const csl_spmat *matrix, struct csl_sparse *sparse) {
+    *sparse = (struct csl_sparse){.fields = matrix->fields, .stamp = csl_values_stamp(matrix)};
+    csl_spmat_fields *f = &sparse->fields;
+    csl_fields_retain(f);
+    f->triangle = CSL_TRIANGLE_DEFAULT;
+    f->diagonal = CSL_DIAGONAL_DEFAULT;
+    if (f->format == CSL_CSC) {
+        f->format = CSL_CSR;
+        f->rows = matrix->fields.cols;
+        f->cols = matrix->fields.rows;
+    }
+}
+
+bool csl_fields_are_aligned(const csl_spmat_fields *f) {
+    return csl_is_aligned(csl_address(f->offsets, 0) | csl_address(f->row_indices, 0) |
+                          csl_address(f->indices, 0) | csl_address(f->values, 0));
+}
+
+csl_status csl_expand(csl_context *context, const csl_spmat_fields *f, int64_t count,
+                      csl_allocator *for_rows, csl_buffer **rows, csl_allocator *for_cols,
+                      csl_buffer **cols) {
+    static const int layouts[] = {[CSL_CSR] = K_COMPRESSED,
+                                  [CSL_COO] = K_COO,
+                                  [CSL_BSR] = K_BSR,
+                                  [CSL_BLOCKED_ELL] = K_BLOCKED_ELL,
+                                  [CSL_SLICED_ELL] = K_SLICED_ELL};
+    CSL_TRY(for_rows(context, CSL_I32, count, rows));
+    CSL_TRY(for_cols(context, CSL_I32, count, cols));
+    return CSL_LAUNCH(
+        context, expand, count, .to_rows = (*rows)->address, .to_cols = (*cols)->address,
+        .offsets = csl_indices(f->offsets, 0), .row_indices = csl_indices(f->row_indices, 0),
+        .indices = csl_indices(f->indices, 0), .layout = layouts[f->format], .count = count,
+        .rows = f->rows, .cols = f->cols, .base = f->base,
+        .shape = f->format == CSL_SLICED_ELL ? f->slice_size : f->block_size,
+        .ell_cols = f->ell_cols, .column_major_blocks = f->block_order == CSL_COLUMN_MAJOR);
+}
+
+csl_status csl_compress(csl_context *context, const csl_buffer *rows, int base,
+                        csl_spmat_fields *f) {
+    CSL_TRY(csl_allocate(context, CSL_I32, f->rows + 1, &f->offsets));
+    return CSL_LAUNCH(context, compress, f->rows + 1, f->offsets->address, csl_indices(rows, 0),
+                      f->rows, f->nnz, base);
+}
+
+/* The general way: list the coordinates, and sort them. */
+static csl_status copy_by_sorting(csl_context *context, const csl_spmat_fields *from,
+                                  int64_t stored, bool flip, struct csl_sparse *to) {
+    csl_spmat_fields *f = &to->fields;
+    CSL_AUTO csl_buffer *rows = NULL;
+    CSL_TRY(
+        flip ? csl_expand(context, from, stored, csl_allocate, &f->indices, csl_temporary, &rows)
+             : csl_expand(context, from, stored, csl_temporary, &rows, csl_allocate, &f->indices));
+    if (stored) {
+        CSL_AUTO csl_buffer *workspace = NULL;
+        size_t bytes = 0;
+        /* One more row and column, for the padding. */
+        int m = (int)f->rows + 1;
+        int n = (int)f->cols + 1;
+        CSL_TRY(csl_new_indices(context, csl_allocate, CSL_I32, NULL, stored, 0, &to->map));
+        CSL_TRY(CSL_SPARSE(context, cusparseXcoosort_bufferSizeExt, m, n, (int)stored,
+                           csl_pointer(rows), csl_pointer(f->indices), &bytes));
+        CSL_TRY(csl_workspace(context, csl_temporary, bytes, &workspace));
+        CSL_TRY(CSL_SPARSE(context, cusparseXcoosortByRow, m, n, (int)stored, csl_pointer(rows),
+                           csl_pointer(f->indices), csl_pointer(to->map), csl_pointer(workspace)));
+    }
+    return csl_compress(context, rows, 0, f);
+}
+
+static csl_status copy_structure(csl_context *context, const csl_spmat *A, csl_op op,
+                                 unsigned needs, struct csl_sparse *to) {
+    CSL_AUTO_SPARSE own = {0};
+    csl_sparse_share(A, &own);
+    const csl_spmat_fields *from = &own.fields;
+    csl_spmat_fields *f = &to->fields;
+    bool flip = (op != CSL_OP_NONE) != (A->fields.format == CSL_CSC);
+    if (from->format != CSL_BSR && !flip && csl_spmat_is(A, CSL_CANONICAL)) {
+        CSL_TRY(from->format == CSL_COO
+                    ? csl_compress(context, from->row_indices, from->base, f)
+                    : csl_new_indices(context, csl_allocate, CSL_I32, from->offsets, f->rows + 1,
+                                      -from->base, &f->offsets));
+        return csl_new_indices(context, csl_allocate, CSL_I32, from->indices, f->nnz, -from->base,
+                               &f->indices);
+    }
+    if (from->format == CSL_CSR && flip && f->nnz)
+        return csl_transpose_structure(context, A, from, needs & CSL_NEEDS_MAP, to);
+    return copy_by_sorting(context, from, A->lengths.values, flip, to);
+}
+
+static bool serves_as_it_is(const csl_spmat *A, csl_op op, unsigned needs) {
+    const csl_spmat_fields *f = &A->fields;
+    bool narrow = f->indices->type == CSL_I32 && !f->base && csl_fields_are_aligned(f);
+    return csl_is_stored_by_rows(A, op) && !(needs & CSL_NEEDS_COPY) &&
+           (!(needs & CSL_NEEDS_SORTED) || csl_spmat_is(A, CSL_CANONICAL)) &&
+           (!(needs & CSL_NEEDS_NARROW) || narrow);
+}
+
+csl_status csl_sparse_rows(csl_context *context, const csl_spmat *A, csl_op op, unsigned needs,
+                           struct csl_sparse *sparse) {
+    if (serves_as_it_is(A, op, needs)) {
+        csl_sparse_share(A, sparse);
+        return CSL_OK;
+    }
+    const csl_spmat_fields *from = &A->fields;
+    if (from->rows > CSL_LARGEST_COPY || from->cols > CSL_LARGEST_COPY ||
+        A->lengths.values > CSL_LARGEST_COPY)
+        return CSL_FAIL(CSL_ERR_UNSUPPORTED, "this needs a converted copy of the matrix, which is "
+                                             "limited to sizes and stored values below 2^31");
+    if (from->batch_count > 1)
+        return CSL_FAIL(CSL_ERR_UNSUPPORTED,
+                        "this needs a converted copy of the matrix, which a batch cannot have; use "
+                        "aligned CSR that is not transposed");
+    *sparse = (struct csl_sparse){
+        .fields = {.rows = csl_op_rows(from, op),
+                   .cols = csl_op_cols(from, op),
+                   .nnz = atomic_load(&A->entries),
+                   .batch_count = 1},
+        .is_copy = true,
+        .conjugate = csl_plain_op(op, from->values->type) == CSL_OP_CONJUGATE_TRANSPOSE,
+        .stamp = csl_values_stamp(A),
+    };
+    CSL_TRY(copy_structure(context, A, op, needs, sparse));
+    return needs & CSL_NEEDS_NO_VALUES ? CSL_OK : csl_sparse_fill(context, A, sparse);
+}
+
+csl_status csl_sparse_fill(csl_context *context, const csl_spmat *A, struct csl_sparse *sparse) {
+    csl_spmat_fields *f = &sparse->fields;
+    int64_t count = f->format == CSL_SLICED_ELL ? f->sell_size : f->nnz;
+    if (f->values)
+        return CSL_OK;
+    CSL_TRY(csl_allocate(context, csl_spmat_type(A), count, &f->values));
+    return csl_gather(context, f->values, A->fields.values, sparse->map, count, sparse->conjugate);
+}
+
+csl_status csl_one_stored_zero(csl_context *context, csl_allocator *allocate, int64_t rows,
+                               int64_t cols, csl_type type, csl_spmat_fields *f) {
+    csl_type index = rows < INT32_MAX ? CSL_I32 : CSL_I64;
+    *f = (csl_spmat_fields){.rows = rows, .cols = cols, .nnz = 1, .batch_count = 1};
+    CSL_TRY(allocate(context, index, rows + 1, &f->offsets));
+    CSL_TRY(allocate(context, index, 1, &f->indices));
+    CSL_TRY(allocate(context, type, 1, &f->values));
+    CSL_TRY(csl_buffer_zero(context, f->offsets));
+    CSL_TRY(csl_buffer_zero(context, f->indices));
+    CSL_TRY(csl_buffer_zero(context, f->values));
+    return csl_fill(context, csl_address(f->offsets, 1), index, rows, csl_one(index));
+}
+
+csl_status csl_sparse_follow(csl_context *context, const csl_spmat *A, struct csl_sparse *sparse,
+                             const struct csl_descriptor *descriptor) {
+    csl_spmat_fields *f = &sparse->fields;
+    csl_buffer *values = A->fields.values;
+    if (sparse->is_copy && (context->capturing || csl_sparse_is_behind(sparse, A))) {
+        CSL_TRY(csl_gather(context, f->values, values, sparse->map, f->values->count,
+                           sparse->conjugate));
+    } else if (!sparse->is_copy && f->values != values) {
+        if (csl_is_aligned(f->values->address) && !csl_is_aligned(values->address))
+            return CSL_FAIL(CSL_ERR_STALE, "the matrix's new values are not aligned to 16 bytes, "
+                                           "as the old were; make a new plan");
+        /* Dropping the old buffer could free it, which a capture forbids. */
+        CSL_REQUIRE(!context->capturing, "the matrix's values were replaced; run the plan once "
+                                         "before capturing it");
+        if (descriptor->raw)
+            CSL_TRY(CSL_CALL(context->library, cusparseSpMatSetValues, descriptor->raw,
+                             csl_pointer(values)));
+        CSL_REPLACE(f->values, values);
+    }
+    /* Captured work has not run yet. */
+    if (!context->capturing)
+        sparse->stamp = csl_values_stamp(A);
+    return CSL_OK;
+}
+
+size_t csl_sparse_bytes(const struct csl_sparse *sparse) {
+    const csl_spmat_fields *f = &sparse->fields;
+    if (!sparse->is_copy)
+        return sparse->listed_rows ? csl_held_bytes(f->row_indices) : 0;
+    return csl_held_bytes(f->offsets) + csl_held_bytes(f->row_indices) +
+           csl_held_bytes(f->indices) + csl_held_bytes(f->values) + csl_held_bytes(sparse->map);
+}

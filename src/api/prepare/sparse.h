@@ -1,0 +1,116 @@
+/* A sparse operand as an operation sees it: the matrix's own arrays, or a copy in the form that the
+ * operation needs. Every format can be copied to CSR, which every cuSPARSE operation takes. */
+#ifndef CSL_API_SPARSE_H
+#define CSL_API_SPARSE_H
+
+#include "api/operands/spmat.h"
+
+/* cuSPARSE's sort and transposition are 32-bit, and go wrong just below the limit. */
+enum { CSL_LARGEST_COPY = INT32_MAX - 1024 };
+
+struct csl_sparse {
+    csl_spmat_fields fields; /* holds its buffers */
+    bool is_copy;
+    bool listed_rows; /* row_indices is ours, even if the rest is not */
+    bool conjugate;
+    csl_buffer *map; /* for each value of a copy, its position in the matrix; NULL if the same */
+    uint64_t stamp;  /* the matrix's values stamp when a copy was filled */
+};
+
+void csl_sparse_free(struct csl_sparse *sparse);
+#define CSL_AUTO_SPARSE __attribute__((cleanup(csl_sparse_free))) struct csl_sparse
+
+/* Frees *to first, and leaves *from empty. */
+void csl_sparse_move(struct csl_sparse *to, struct csl_sparse *from);
+
+/* The matrix's own arrays. CSC is given as the CSR of the transpose. */
+void csl_sparse_share(const csl_spmat *matrix, struct csl_sparse *sparse);
+
+/* Whether csl_sparse_share gives op(A) as CSR. */
+static inline bool csl_is_stored_by_rows(const csl_spmat *A, csl_op op) {
+    return A->fields.format == (op == CSL_OP_NONE ? CSL_CSR : CSL_CSC) &&
+           csl_plain_op(op, csl_spmat_type(A)) != CSL_OP_CONJUGATE_TRANSPOSE;
+}
+
+bool csl_fields_are_aligned(const csl_spmat_fields *fields);
+
+enum csl_needs {
+    CSL_NEEDS_SORTED = 1,
+    CSL_NEEDS_NARROW = 2, /* 32-bit, zero-based and aligned */
+    CSL_NEEDS_COPY = 4,
+    CSL_NEEDS_MAP = 8,       /* a copy must be able to follow the matrix's values */
+    CSL_NEEDS_NO_VALUES = 16 /* csl_sparse_fill will follow */
+};
+
+/* op(A) as CSR, for a checked A. A copy is sorted and narrow, and keeps repeated entries. */
+csl_status csl_sparse_rows(csl_context *context, const csl_spmat *A, csl_op op, unsigned needs,
+                           struct csl_sparse *sparse);
+
+/* Gives a copy its values, unless it has them. */
+csl_status csl_sparse_fill(csl_context *context, const csl_spmat *A, struct csl_sparse *sparse);
+
+/* As csl_sparse_rows, sorted, with repeated entries summed. A copy cannot follow the values
+ * (repeats.c). */
+csl_status csl_sparse_summed(csl_context *context, const csl_spmat *A, csl_op op, unsigned needs,
+                             struct csl_sparse *sparse);
+
+/* The same, sorted, and CSL_ERR_STRUCTURE if an entry is repeated (repeats.c). */
+csl_status csl_sparse_distinct(csl_context *context, const csl_spmat *A, const char *name,
+                               csl_op op, unsigned needs, struct csl_sparse *sparse);
+
+/* Reduces narrow sorted CSR to a copy of its lower triangle (repeats.c). */
+csl_status csl_sparse_keep_lower(csl_context *context, struct csl_sparse *sparse);
+
+/* Turns CSR into a Sliced-ELL copy with no values yet, unless that would store more than
+ * most_stored values, in which case it stays as it is (sliced.c). */
+csl_status csl_sparse_slice(csl_context *context, int64_t most_stored, struct csl_sparse *sparse);
+
+/* Gives *to, which has its sizes, the structure of the transpose of from, which is A as CSR. It
+ * gets a map, or unless one is needed perhaps the values (transpose.c). */
+csl_status csl_transpose_structure(csl_context *context, const csl_spmat *A,
+                                   const csl_spmat_fields *from, bool needs_map,
+                                   struct csl_sparse *to);
+
+/* Writes the row of each entry of CSR into a 32-bit buffer, in the matrix's base (row_list.c). */
+csl_status csl_list_rows(csl_context *context, const csl_spmat_fields *fields, csl_buffer *rows);
+
+/* Turns 32-bit CSR into COO (row_list.c). */
+csl_status csl_sparse_list_rows(csl_context *context, csl_allocator *allocate,
+                                struct csl_sparse *sparse);
+
+/* The same for A's own arrays, with a list that A keeps for the next call (row_list.c). */
+csl_status csl_sparse_share_row_list(csl_context *context, csl_spmat *A, struct csl_sparse *sparse);
+
+/* CSR whose only entry is a zero at (0, 0). It stands in for a matrix with no entries, which
+ * releases refuse or get wrong. */
+csl_status csl_one_stored_zero(csl_context *context, csl_allocator *allocate, int64_t rows,
+                               int64_t cols, csl_type type, csl_spmat_fields *fields);
+
+/* Whether a copy may not hold the matrix's current values. */
+static inline bool csl_sparse_is_behind(const struct csl_sparse *sparse, const csl_spmat *A) {
+    return sparse->stamp != csl_values_stamp(A) || csl_changes_unseen(A->fields.values);
+}
+
+/* Brings the values up to date, and the descriptor too if there is one. Under capture a copy's
+ * refresh is always recorded, since a replay sees no write counts. */
+csl_status csl_sparse_follow(csl_context *context, const csl_spmat *A, struct csl_sparse *sparse,
+                             const struct csl_descriptor *descriptor);
+
+/* The device memory that a copy holds. */
+size_t csl_sparse_bytes(const struct csl_sparse *sparse);
+
+/* Writes each stored value's zero-based 32-bit row and column into new buffers. */
+csl_status csl_expand(csl_context *context, const csl_spmat_fields *fields, int64_t count,
+                      csl_allocator *for_rows, csl_buffer **rows, csl_allocator *for_cols,
+                      csl_buffer **cols);
+
+/* Sets fields->offsets from the sorted row of each of its entries. */
+csl_status csl_compress(csl_context *context, const csl_buffer *rows, int base,
+                        csl_spmat_fields *fields);
+
+/* Makes a matrix of a narrow CSR copy, or as CSC of its transpose, with like's index type and base
+ * (convert.c). */
+csl_status csl_sparse_publish(csl_context *context, struct csl_sparse *sparse, csl_format format,
+                              const csl_spmat_fields *like, csl_spmat **matrix);
+
+#endif
