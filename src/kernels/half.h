@@ -31,6 +31,10 @@ HELPER unsigned narrow_f16(unsigned single) {
     return (single >> 16 & 0x8000) | half;
 }
 
+HELPER unsigned narrow_bf16(unsigned single) {
+    return (single & 0x7fffffff) > 0x7f800000 ? 0x7fc0 : shift_rounding(single, 16);
+}
+
 HELPER unsigned change_precision(unsigned bits, k_int change) {
     if (change == K_WIDEN_F16)
         return widen_f16(bits);
@@ -38,7 +42,7 @@ HELPER unsigned change_precision(unsigned bits, k_int change) {
         return bits << 16;
     if (change == K_NARROW_F16)
         return narrow_f16(bits);
-    return (bits & 0x7fffffff) > 0x7f800000 ? 0x7fc0 : shift_rounding(bits, 16);
+    return narrow_bf16(bits);
 }
 
 #endif

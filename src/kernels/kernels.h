@@ -23,6 +23,8 @@
     X(spread_chunks)                                                                               \
     X(mark)                                                                                        \
     X(compact)                                                                                     \
+    X(sum_stretches)                                                                               \
+    X(sum_runs)                                                                                    \
     X(measure_slices)                                                                              \
     X(fill_slices)
 
@@ -35,6 +37,9 @@ enum { K_BLOCK = 256, K_SLOTS = 128, K_CHUNK = 32, K_SLICE = 32, K_TILE = 32, K_
 
 /* cuSPARSE's CSR kernels cut the entries into tiles, each a multiple of this. */
 enum { K_CSR_TILE_UNIT = 128 };
+
+/* The numbers of csl_type. */
+enum { K_F16 = 1, K_BF16, K_F32, K_F64, K_C32, K_C64, K_I8, K_I32 };
 
 struct k_indices {
     k_address at; /* 0 if there is no such array */
@@ -177,6 +182,19 @@ struct k_mark {
 struct k_compact {
     k_address marks, rows, cols, to_rows, to_cols, to_positions;
     k_int count;
+};
+
+/* Writes the sum (c64) of each K_STRETCH values, so that no thread has to walk a long run. */
+enum { K_STRETCH = 512 };
+struct k_sum_stretches {
+    k_address sums, values;
+    k_int count, type;
+};
+
+/* Sums each run of values, given its 32-bit start. A run of one keeps its bits. */
+struct k_sum_runs {
+    k_address to, values, starts, stretches;
+    k_int runs, count, type;
 };
 
 /* Writes slices + 1 sizes (64-bit): K_SLICE times each slice's longest row, and then 0. */

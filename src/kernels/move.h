@@ -1,40 +1,5 @@
 /* Kernels that move elements. */
-#include "half.h"
-
-struct element {
-    k_word low, high;
-};
-
-HELPER struct element load(k_address array, k_int i, k_int size, k_int conjugate) {
-    struct element e = {0, 0};
-    k_word sign = conjugate ? 1ULL << 63 : 0;
-    if (size == 8) {
-        e.low = AT(const k_word, array)[i] ^ sign;
-    } else if (size == 4) {
-        e.low = AT(const unsigned, array)[i];
-    } else if (size == 16) {
-        e.low = AT(const k_word, array)[2 * i];
-        e.high = AT(const k_word, array)[2 * i + 1] ^ sign;
-    } else {
-        e.low = size == 2 ? AT(const unsigned short, array)[i] : AT(const unsigned char, array)[i];
-    }
-    return e;
-}
-
-HELPER void store(k_address array, k_int i, k_int size, struct element e) {
-    if (size == 8) {
-        AT(k_word, array)[i] = e.low;
-    } else if (size == 4) {
-        AT(unsigned, array)[i] = (unsigned)e.low;
-    } else if (size == 16) {
-        AT(k_word, array)[2 * i] = e.low;
-        AT(k_word, array)[2 * i + 1] = e.high;
-    } else if (size == 2) {
-        AT(unsigned short, array)[i] = (unsigned short)e.low;
-    } else {
-        AT(unsigned char, array)[i] = (unsigned char)e.low;
-    }
-}
+#include "element.h"
 
 KERNEL(fill) {
     struct element e = {a.low, a.high};

@@ -20,6 +20,7 @@ struct k_thread {
     HELPER void name##_body(struct k_##name a, struct k_thread thread)
 #define AT(type, address) ((__attribute__((address_space(1))) type *)(address))
 #define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("nounroll")
 #define ATOMIC_MAX(address, value) __nvvm_atom_max_gen_ull((k_word *)(address), value)
 #define ATOMIC_ADD(address, value) __nvvm_atom_add_gen_ll((k_int *)(address), (k_int)(value))
 #define ATOMIC_OR(address, value) __nvvm_atom_or_gen_i((int *)(address), (int)(value))
@@ -29,6 +30,7 @@ struct k_thread {
 #define KERNEL(name) static void name(struct k_##name a, struct k_thread thread)
 #define AT(type, address) ((type *)(address))
 #define UNROLLED
+#define ROLLED
 #define ATOMIC_MAX(address, value)                                                                 \
     (*AT(k_word, address) = *AT(k_word, address) > (value) ? *AT(k_word, address) : (value))
 #define ATOMIC_ADD(address, value) (*AT(k_word, address) += (k_word)(value))

@@ -1,5 +1,5 @@
 /* Kernels that turn one checked structure into another. */
-#include "portable.h"
+#include "element.h"
 
 /* The row whose range holds this position. */
 HELPER k_int row_of(struct k_indices offsets, k_int rows, k_int position) {
@@ -99,6 +99,34 @@ KERNEL(compact) {
         AT(int, a.to_rows)[to] = AT(const int, a.rows)[i];
         AT(int, a.to_cols)[to] = AT(const int, a.cols)[i];
         AT(int, a.to_positions)[to] = (int)i;
+    }
+}
+
+KERNEL(sum_stretches) {
+    EACH(stretch, a.count) {
+        struct number sum = {-0.0, -0.0};
+        ROLLED for (k_int i = stretch * K_STRETCH; i < (stretch + 1) * K_STRETCH; i++) sum =
+            plus(sum, load_number(a.values, i, a.type));
+        store_number(a.sums, stretch, K_C64, sum);
+    }
+}
+
+KERNEL(sum_runs) {
+    EACH(run, a.runs) {
+        k_int i = AT(const int, a.starts)[run];
+        k_int end = run + 1 < a.runs ? AT(const int, a.starts)[run + 1] : a.count;
+        struct element e = load(a.values, i, size_of(a.type), 0);
+        if (end - i > 1) {
+            struct number sum = {-0.0, -0.0};
+            ROLLED while (i < end) {
+                int whole = i % K_STRETCH == 0 && end - i >= K_STRETCH;
+                sum = plus(sum, whole ? load_number(a.stretches, i / K_STRETCH, K_C64)
+                                      : load_number(a.values, i, a.type));
+                i += whole ? K_STRETCH : 1;
+            }
+            e = element_of(sum, a.type);
+        }
+        store(a.to, run, size_of(a.type), e);
     }
 }
 

@@ -69,6 +69,16 @@ csl_status csl_allocate(csl_context *context, csl_type type, int64_t count, csl_
     return CSL_OK;
 }
 
+csl_status csl_buffer_zero(csl_context *context, csl_buffer *buffer) {
+    CSL_ENTER(context, CSL_QUEUES);
+    CSL_TRY(csl_check_buffer(context->cuda, buffer, 0, "buffer"));
+    csl_count_write(context, buffer);
+    if (!buffer->count)
+        return CSL_OK;
+    return CSL_DRIVER(context, cuMemsetD8Async, buffer->address, 0, csl_held_bytes(buffer),
+                      context->raw_stream);
+}
+
 csl_status csl_buffer_create(csl_context *context, csl_type type, int64_t count,
                              csl_buffer **buffer) {
     CSL_CLEAR_OUTPUT(buffer);

@@ -58,14 +58,8 @@ void csl_leave(struct csl_use *use);
 /* Until the outermost entry is left. */
 csl_status csl_use_pointer_mode(csl_context *context, int mode);
 
-/* Notices a stream that was set through the raw handle. */
-csl_status csl_follow_handle(csl_context *context);
-
 /* Waits for the stream, and copies bytes from the device. */
 csl_status csl_read(csl_context *context, nv_address from, void *to, size_t bytes);
-
-/* Reports and clears a late error. It waits only if there can be one. */
-csl_status csl_report_late(csl_context *context);
 
 /* Fails unless an operand was made with the context's cuSPARSE. */
 csl_status csl_check_library(const csl_context *context, const csl_library *library,

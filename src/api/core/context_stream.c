@@ -1,5 +1,5 @@
-/* A context's stream: changing it, and waiting for it. */
-#include "api/core/buffer.h"
+/* A context's stream: changing it, and reading through it. */
+#include "api/core/context.h"
 
 csl_status csl_context_check_stream(const csl_context *context, const csl_stream *stream) {
     CSL_NOT_NULL(context);
@@ -48,26 +48,6 @@ csl_status csl_context_set_stream(csl_context *context, csl_stream *stream) {
     return CSL_OK;
 }
 
-csl_status csl_follow_handle(csl_context *context) {
-    void *raw = NULL;
-    CSL_TRY(CSL_SPARSE(context, cusparseGetStream, &raw));
-    if (raw == context->raw_stream)
-        return CSL_OK;
-    CSL_AUTO csl_stream *stream = NULL;
-    int capture = 0;
-    if (raw) {
-        CSL_TRY(csl_stream_borrow(context->cuda, raw, &stream));
-        CSL_TRY(CSL_DRIVER(context, cuStreamIsCapturing, raw, &capture));
-    }
-    /* The old stream may be destroyed by now, so all work is waited for. A capture forbids that,
-     * and queues nothing that could race. */
-    if (!capture)
-        CSL_TRY(CSL_DRIVER(context, cuCtxSynchronize, ));
-    CSL_REPLACE(context->stream, stream);
-    context->raw_stream = raw;
-    return CSL_OK;
-}
-
 csl_status csl_context_stream(csl_context *context, csl_stream **stream) {
     CSL_CLEAR_OUTPUT(stream);
     CSL_ENTER(context, CSL_QUEUES);
@@ -79,28 +59,4 @@ csl_status csl_read(csl_context *context, nv_address from, void *to, size_t byte
     if (bytes)
         CSL_TRY(CSL_DRIVER(context, cuMemcpyDtoHAsync_v2, to, from, bytes, context->raw_stream));
     return CSL_DRIVER(context, cuStreamSynchronize, context->raw_stream);
-}
-
-csl_status csl_report_late(csl_context *context) {
-    if (!context->late_armed)
-        return CSL_OK;
-    k_word found = 0;
-    CSL_TRY(csl_read(context, context->late_row->address, &found, sizeof found));
-    if (found)
-        CSL_TRY(csl_buffer_zero(context, context->late_row));
-    context->late_reports += found != 0;
-    /* A graph can be replayed at any time. */
-    context->late_armed = context->late_in_graph;
-    if (found)
-        return CSL_FAIL(CSL_ERR_SINGULAR,
-                        "an earlier triangular solve met a zero on the diagonal of A, in row %llu; "
-                        "its result is not valid",
-                        ~found);
-    return CSL_OK;
-}
-
-csl_status csl_context_synchronize(csl_context *context) {
-    CSL_ENTER(context, CSL_WAITS);
-    CSL_TRY(CSL_DRIVER(context, cuStreamSynchronize, context->raw_stream));
-    return csl_report_late(context);
 }

@@ -1,5 +1,5 @@
 /* Entering and leaving a context. */
-#include "api/core/buffer.h"
+#include "api/core/context.h"
 #include "loader/opened.h"
 
 #include <pthread.h>
@@ -11,6 +11,27 @@ csl_status csl_use_pointer_mode(csl_context *context, int mode) {
     return CSL_OK;
 }
 
+/* Notices a stream that was set through the raw handle. */
+static csl_status follow_handle(csl_context *context) {
+    void *raw = NULL;
+    CSL_TRY(CSL_SPARSE(context, cusparseGetStream, &raw));
+    if (raw == context->raw_stream)
+        return CSL_OK;
+    CSL_AUTO csl_stream *stream = NULL;
+    int capture = 0;
+    if (raw) {
+        CSL_TRY(csl_stream_borrow(context->cuda, raw, &stream));
+        CSL_TRY(CSL_DRIVER(context, cuStreamIsCapturing, raw, &capture));
+    }
+    /* The old stream may be destroyed by now, so all work is waited for. A capture forbids that,
+     * and queues nothing that could race. */
+    if (!capture)
+        CSL_TRY(CSL_DRIVER(context, cuCtxSynchronize, ));
+    CSL_REPLACE(context->stream, stream);
+    context->raw_stream = raw;
+    return CSL_OK;
+}
+
 static csl_status begin_outermost(struct csl_use *use) {
     csl_context *context = use->context;
     CSL_REQUIRE(!context->given_up, "context has given up its handle");
@@ -18,7 +39,7 @@ static csl_status begin_outermost(struct csl_use *use) {
     if (atomic_load_explicit(&context->exposed, memory_order_relaxed)) {
         CSL_TRY(CSL_SPARSE(context, cusparseGetPointerMode, &context->mode));
         context->callers_mode = context->mode;
-        CSL_TRY(csl_follow_handle(context));
+        CSL_TRY(follow_handle(context));
     }
     /* The default stream cannot be captured. */
     int capture = 0;

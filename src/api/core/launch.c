@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+#define SAME(type) ((int)K_##type == (int)CSL_##type)
+_Static_assert(SAME(F16) && SAME(BF16) && SAME(F32) && SAME(F64) && SAME(C32) && SAME(C64) &&
+                   SAME(I8) && SAME(I32),
+               "kernels take a csl_type as it is");
+
 /* Enough to fill the largest GPU a few times over. Each thread strides over the rest. */
 enum { MOST_BLOCKS = 4096 };
 

@@ -1,4 +1,5 @@
 #include "api/core/scalar.h"
+#include "api/core/late.h"
 #include "api/core/launch.h"
 
 #include <float.h>

@@ -1,5 +1,6 @@
 /* Data that crosses a buffer's border: uploads, downloads, copies, and the caller's pointers. */
 #include "api/core/buffer.h"
+#include "api/core/late.h"
 
 struct pointer_facts {
     void *context;
@@ -140,16 +141,6 @@ csl_status csl_buffer_copy(csl_context *context, csl_buffer *to, csl_buffer *fro
     if (!to->count)
         return CSL_OK;
     return CSL_DRIVER(context, cuMemcpyDtoDAsync_v2, to->address, from->address, csl_held_bytes(to),
-                      context->raw_stream);
-}
-
-csl_status csl_buffer_zero(csl_context *context, csl_buffer *buffer) {
-    CSL_ENTER(context, CSL_QUEUES);
-    CSL_TRY(csl_check_buffer(context->cuda, buffer, 0, "buffer"));
-    csl_count_write(context, buffer);
-    if (!buffer->count)
-        return CSL_OK;
-    return CSL_DRIVER(context, cuMemsetD8Async, buffer->address, 0, csl_held_bytes(buffer),
                       context->raw_stream);
 }
 

@@ -1,6 +1,21 @@
 #include "api/operands/dense.h"
-#include "api/operands/view.h"
 #include "base/text.h"
+
+struct csl_view csl_view_of(const struct csl_dense *dense, csl_op op) {
+    const csl_dnmat_fields *f = &dense->fields;
+    struct csl_view view = {
+        .address = f->values->address,
+        .type = f->values->type,
+        .rows = f->rows,
+        .cols = f->cols,
+        .ld = f->ld,
+        .batch_count = f->batch_count,
+        .batch_stride = f->batch_stride,
+        .row_major = f->order == CSL_ROW_MAJOR,
+        .conjugate = op == CSL_OP_CONJUGATE_TRANSPOSE && csl_is_complex(f->values->type),
+    };
+    return op == CSL_OP_NONE ? view : csl_view_transposed(view);
+}
 
 static void drop_descriptors(struct csl_dense *dense) {
     csl_drop_descriptor(&dense->own, dense->library, CSL_ID_cusparseDestroyDnVec);

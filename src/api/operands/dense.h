@@ -2,7 +2,7 @@
 #ifndef CSL_API_DENSE_H
 #define CSL_API_DENSE_H
 
-#include "api/core/descriptor.h"
+#include "api/operands/view.h"
 
 #include <csl/dense.h>
 
@@ -36,6 +36,8 @@ static inline csl_type csl_dense_type(const struct csl_dense *dense) {
 static inline struct csl_extent csl_dense_extent(const struct csl_dense *dense) {
     return csl_extent_of(dense->fields.values, dense->span);
 }
+
+struct csl_view csl_view_of(const struct csl_dense *dense, csl_op op);
 
 /* Fails unless the operand is there, and belongs with the context. */
 csl_status csl_check_dense(const csl_context *context, const struct csl_dense *dense,

@@ -4,33 +4,6 @@
 
 #include <csl/convert.h>
 
-static csl_status restyle(csl_context *context, csl_buffer **indices, int64_t count,
-                          const csl_spmat_fields *like) {
-    if (!*indices || (like->indices->type == CSL_I32 && !like->base))
-        return CSL_OK;
-    CSL_AUTO csl_buffer *styled = NULL;
-    CSL_TRY(csl_new_indices(context, csl_allocate, like->indices->type, *indices, count, like->base,
-                            &styled));
-    CSL_REPLACE(*indices, styled);
-    return CSL_OK;
-}
-
-csl_status csl_sparse_publish(csl_context *context, struct csl_sparse *sparse, csl_format format,
-                              const csl_spmat_fields *like, csl_spmat **matrix) {
-    csl_spmat_fields *f = &sparse->fields;
-    if (format == CSL_COO)
-        CSL_TRY(csl_sparse_list_rows(context, csl_allocate, sparse));
-    CSL_TRY(restyle(context, &f->offsets, f->rows + 1, like));
-    CSL_TRY(restyle(context, &f->row_indices, f->nnz, like));
-    CSL_TRY(restyle(context, &f->indices, f->nnz, like));
-    csl_spmat_fields published = *f;
-    published.format = format;
-    published.base = like->base;
-    published.rows = format == CSL_CSC ? f->cols : f->rows;
-    published.cols = format == CSL_CSC ? f->rows : f->cols;
-    return csl_spmat_wrap(context, &published, matrix);
-}
-
 static csl_status unshare(csl_context *context, csl_buffer **buffer, int64_t count) {
     CSL_AUTO csl_buffer *copy = NULL;
     CSL_TRY(csl_allocate(context, (*buffer)->type, count, &copy));

@@ -1,6 +1,7 @@
 /* Conversions between sparse and dense. */
 #include "api/core/defects.h"
-#include "api/operands/view.h"
+#include "api/operands/dense.h"
+#include "api/prepare/port.h"
 #include "api/prepare/sparse.h"
 #include "api/prepare/unfilled.h"
 

@@ -2,9 +2,10 @@
 #include "api/core/defects.h"
 #include "api/core/launch.h"
 #include "api/core/scalar.h"
+#include "api/operands/dense.h"
 #include "api/operands/spmat.h"
 #include "api/operands/spvec.h"
-#include "api/operands/view.h"
+#include "api/prepare/port.h"
 
 #include <csl/product.h>
 

@@ -3,8 +3,9 @@
 #define CSL_API_PLAN_H
 
 #include "api/core/scalar.h"
+#include "api/operands/dense.h"
 #include "api/operands/spmat.h"
-#include "api/operands/view.h"
+#include "api/prepare/port.h"
 
 struct csl_plan {
     struct csl_object object;

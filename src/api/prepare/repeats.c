@@ -2,11 +2,8 @@
 #include "api/operands/findings.h"
 #include "api/prepare/sparse.h"
 
-#include <csl/dense.h>
-#include <csl/product.h>
-
 /* Gives *kept the structure of the first of each run of equal entries, and as its map their
- * positions, with room for one more. */
+ * positions. */
 static csl_status keep_marked(csl_context *context, const csl_spmat_fields *from, bool lower_only,
                               struct csl_sparse *kept) {
     CSL_AUTO csl_buffer *rows = NULL;
@@ -21,7 +18,7 @@ static csl_status keep_marked(csl_context *context, const csl_spmat_fields *from
                        from->nnz, lower_only));
     CSL_TRY(csl_prefix_sum(context, marks, &f->nnz));
     CSL_TRY(csl_temporary(context, CSL_I32, f->nnz, &kept_rows));
-    CSL_TRY(csl_temporary(context, CSL_I32, f->nnz + 1, &kept->map));
+    CSL_TRY(csl_temporary(context, CSL_I32, f->nnz, &kept->map));
     CSL_TRY(csl_allocate(context, CSL_I32, f->nnz, &f->indices));
     CSL_TRY(csl_allocate(context, from->values->type, f->nnz, &f->values));
     CSL_TRY(CSL_LAUNCH(context, compact, from->nnz, marks->address, rows->address, cols->address,
@@ -43,26 +40,19 @@ csl_status csl_sparse_keep_lower(csl_context *context, struct csl_sparse *sparse
     return CSL_OK;
 }
 
-/* The sums are an SpMV: row i of a matrix of ones picks out the i-th run of values. */
 static csl_status sum_runs(csl_context *context, const csl_spmat_fields *from,
                            const struct csl_sparse *kept) {
+    const csl_buffer *values = from->values;
     int64_t runs = kept->fields.nnz;
-    __attribute__((cleanup(csl_fields_release))) csl_spmat_fields f = {
-        .rows = runs, .cols = from->nnz, .nnz = from->nnz, .offsets = csl_retain(kept->map)};
-    CSL_AUTO csl_spmat *picker = NULL;
-    CSL_AUTO csl_dnvec *values = NULL;
-    CSL_AUTO csl_dnvec *sums = NULL;
-    CSL_TRY(
-        csl_fill(context, csl_address(f.offsets, runs), CSL_I32, 1, &(int32_t){(int32_t)f.nnz}));
-    CSL_TRY(csl_new_indices(context, csl_temporary, CSL_I32, NULL, f.nnz, 0, &f.indices));
-    csl_type type = from->values->type;
-    CSL_TRY(csl_temporary(context, type, f.nnz, &f.values));
-    CSL_TRY(csl_fill(context, f.values->address, type, f.nnz, csl_one(type)));
-    CSL_TRY(csl_spmat_wrap(context, &f, &picker));
-    CSL_TRY(csl_dnvec_create(context, f.nnz, from->values, &values));
-    CSL_TRY(csl_dnvec_create(context, runs, kept->fields.values, &sums));
-    return csl_spmv(context, csl_real(1), picker, values, csl_real(0), sums,
-                    &(csl_product_options){.repeatable = true});
+    int64_t stretches = from->nnz - runs >= K_STRETCH - 1 ? from->nnz / K_STRETCH : 0;
+    CSL_AUTO csl_buffer *sums = NULL;
+    CSL_TRY(csl_temporary(context, CSL_C64, stretches, &sums));
+    CSL_TRY(CSL_LAUNCH(context, sum_stretches, stretches, .sums = sums->address,
+                       .values = values->address, .count = stretches, .type = values->type));
+    return CSL_LAUNCH(context, sum_runs, runs, .to = kept->fields.values->address,
+                      .values = values->address, .starts = kept->map->address,
+                      .stretches = sums->address, .runs = runs, .count = from->nnz,
+                      .type = values->type);
 }
 
 csl_status csl_sparse_summed(csl_context *context, const csl_spmat *A, csl_op op, unsigned needs,

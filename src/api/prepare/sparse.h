@@ -109,7 +109,7 @@ csl_status csl_compress(csl_context *context, const csl_buffer *rows, int base,
                         csl_spmat_fields *fields);
 
 /* Makes a matrix of a narrow CSR copy, or as CSC of its transpose, with like's index type and base
- * (convert.c). */
+ * (publish.c). */
 csl_status csl_sparse_publish(csl_context *context, struct csl_sparse *sparse, csl_format format,
                               const csl_spmat_fields *like, csl_spmat **matrix);
 

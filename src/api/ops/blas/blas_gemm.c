@@ -1,6 +1,7 @@
 /* cuBLAS's matrix product, for operands in either order. */
-#include "api/operands/view.h"
+#include "api/operands/dense.h"
 #include "api/ops/blas/blas.h"
+#include "api/prepare/port.h"
 
 #include <limits.h>
 
