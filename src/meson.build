@@ -49,6 +49,7 @@ api_sources = files(
   'api/core/types.c',
   'api/operands/dense.c',
   'api/operands/findings.c',
+  'api/operands/format.c',
   'api/operands/layout.c',
   'api/operands/spmat.c',
   'api/operands/spvec.c',

@@ -5,11 +5,6 @@
 
 #define LARGEST_SIZE ((int64_t)1 << 56)
 
-const char *csl_format_name(csl_format format) {
-    static const char names[][12] = {"CSR", "CSC", "COO", "BSR", "Blocked-ELL", "Sliced-ELL"};
-    return names[format];
-}
-
 static csl_status check_range(int64_t value, int64_t least, const char *name) {
     CSL_REQUIRE(value >= least, "%s is %" PRId64 ", but must be at least %" PRId64, name, value,
                 least);
@@ -50,8 +45,8 @@ static csl_status measure(const csl_spmat_fields *f, struct csl_lengths *lengths
     CSL_TRY(check_range(f->nnz, 0, "nnz"));
     *lengths = (struct csl_lengths){.indices = f->nnz, .values = f->nnz};
     switch (f->format) {
-    case CSL_CSR: lengths->offsets = f->rows + 1; break;
-    case CSL_CSC: lengths->offsets = f->cols + 1; break;
+    case CSL_CSR:
+    case CSL_CSC: lengths->offsets = csl_as_stored(f).rows + 1; break;
     case CSL_COO: lengths->row_indices = f->nnz; break;
     case CSL_SLICED_ELL:
         CSL_TRY(check_range(f->slice_size, 1, "slice_size"));
@@ -87,7 +82,7 @@ static csl_status check_choices(const csl_spmat_fields *fields) {
                 fields->base);
     CSL_REQUIRE(fields->batch_count >= 0 && fields->batch_count <= INT_MAX,
                 "batch_count is %" PRId64 ", but must be from 0 to 2^31 - 1", fields->batch_count);
-    CSL_REQUIRE(fields->batch_count <= 1 || fields->format <= CSL_BSR,
+    CSL_REQUIRE(fields->batch_count <= 1 || !csl_traits(fields)->has_padding,
                 "batch_count must be 1 for %s", csl_format_name(fields->format));
     return CSL_OK;
 }
@@ -154,10 +149,8 @@ static csl_status create(csl_library *library, const csl_spmat_fields *f, int64_
                         f->sell_size, f->slice_size, offsets, indices, values, index, index, base,
                         type);
     default:
-        return CSL_CALL_LIKE(
-            library, cusparseCreateCsr,
-            f->format == CSL_CSR ? CSL_ID_cusparseCreateCsr : CSL_ID_cusparseCreateCsc, raw,
-            f->rows, f->cols, f->nnz, offsets, indices, values, index, index, base, type);
+        return CSL_CALL_LIKE(library, cusparseCreateCsr, csl_traits(f)->create, raw, f->rows,
+                             f->cols, f->nnz, offsets, indices, values, index, index, base, type);
     }
 }
 

@@ -38,7 +38,7 @@ static void describe(const void *object, char *text, size_t size) {
                matrix->lengths.values, csl_type_name(f->indices->type), f->base);
     if (f->batch_count > 1)
         csl_append(text, size, ", batch of %" PRId64, f->batch_count);
-    if (f->format <= CSL_BSR && csl_spmat_is(matrix, CSL_CHECKED) &&
+    if (!csl_traits(f)->has_padding && csl_spmat_is(matrix, CSL_CHECKED) &&
         !csl_spmat_is(matrix, CSL_CANONICAL))
         csl_append(text, size, ", unsorted or with repeats");
 }
@@ -62,12 +62,9 @@ csl_status csl_spmat_create(csl_context *context, const csl_spmat_fields *fields
     CSL_CLEAR_OUTPUT(matrix);
     CSL_NOT_NULL(fields);
     CSL_ENTER(context, CSL_WAITS);
+    CSL_REQUIRE_ENUM(fields->format, CSL_SLICED_ELL);
     csl_function known;
-    if (fields->format == CSL_BSR || fields->format == CSL_SLICED_ELL)
-        CSL_TRY(csl_library_resolve(context->library,
-                                    fields->format == CSL_BSR ? CSL_ID_cusparseCreateBsr
-                                                              : CSL_ID_cusparseCreateSlicedEll,
-                                    0, &known));
+    CSL_TRY(csl_library_resolve(context->library, csl_traits(fields)->create, 0, &known));
     CSL_AUTO csl_spmat *made = NULL;
     CSL_TRY(csl_spmat_wrap(context, fields, &made));
     CSL_TRY(csl_check_spmat(context, made, "the matrix"));
@@ -88,11 +85,12 @@ csl_status csl_spmat_from_host(csl_context *context, const csl_spmat_fields *fie
     CSL_NOT_NULL(arrays);
     CSL_REQUIRE(!fields->offsets && !fields->row_indices && !fields->indices && !fields->values,
                 "the buffers in fields must be NULL, since arrays gives the data");
+    CSL_REQUIRE_ENUM(fields->format, CSL_SLICED_ELL);
     CSL_ENTER(context, CSL_WAITS);
     __attribute__((cleanup(csl_fields_release))) csl_spmat_fields f = *fields;
     if (f.format == CSL_SLICED_ELL && !f.sell_size)
         f.sell_size = arrays->indices.count;
-    else if (f.format <= CSL_BSR && !f.nnz && f.batch_count <= 1)
+    else if (!csl_traits(&f)->has_padding && !f.nnz && f.batch_count <= 1)
         f.nnz = arrays->indices.count;
     CSL_TRY(upload(context, arrays->offsets, "offsets", &f.offsets));
     CSL_TRY(upload(context, arrays->row_indices, "row_indices", &f.row_indices));

@@ -3,8 +3,7 @@
 #define CSL_API_SPMAT_H
 
 #include "api/core/descriptor.h"
-
-#include <csl/spmat.h>
+#include "api/operands/format.h"
 
 /* How many elements of each buffer one matrix uses. */
 struct csl_lengths {
@@ -65,16 +64,6 @@ static inline bool csl_spmat_is(const csl_spmat *matrix, unsigned finding) {
 static inline csl_type csl_spmat_type(const csl_spmat *matrix) {
     return matrix->fields.values->type;
 }
-
-static inline int64_t csl_op_rows(const csl_spmat_fields *f, csl_op op) {
-    return op == CSL_OP_NONE ? f->rows : f->cols;
-}
-
-static inline int64_t csl_op_cols(const csl_spmat_fields *f, csl_op op) {
-    return op == CSL_OP_NONE ? f->cols : f->rows;
-}
-
-const char *csl_format_name(csl_format format);
 
 /* Checks sizes and buffers, fills in defaults, and measures (layout.c). */
 csl_status csl_lay_out(const csl_cuda *cuda, csl_spmat_fields *fields, struct csl_lengths *lengths,

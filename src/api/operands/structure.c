@@ -8,9 +8,7 @@ enum { LEAST_SMALL_TILE = 256, LEAST_LARGE_TILE = 2560 };
 
 /* The indices' range, in blocks for the block formats. */
 static int64_t index_limit(const csl_spmat_fields *f) {
-    if (f->format == CSL_BSR || f->format == CSL_BLOCKED_ELL)
-        return f->cols / f->block_size;
-    return f->format == CSL_CSC ? f->rows : f->cols;
+    return csl_as_stored(f).cols / (csl_traits(f)->has_blocks ? f->block_size : 1);
 }
 
 static csl_status queue_ell_check(csl_context *context, const csl_spmat *matrix,
@@ -30,7 +28,7 @@ static csl_status queue_check(csl_context *context, const csl_spmat *matrix, int
                               nv_address findings) {
     const csl_spmat_fields *f = &matrix->fields;
     const struct csl_lengths *lengths = &matrix->lengths;
-    bool ell = f->format >= CSL_BLOCKED_ELL;
+    bool ell = csl_traits(f)->has_padding;
     int64_t first_offset = batch * f->offsets_stride;
     int64_t first = batch * f->indices_stride;
     CSL_TRY(CSL_LAUNCH(context, check_offsets, lengths->offsets, .findings = findings,
@@ -99,10 +97,10 @@ static csl_status check_structure(csl_context *context, csl_spmat *matrix, const
 
     /* For ELL the count is of indices that are not padding; otherwise, of those out of order. */
     int64_t entries = matrix->lengths.values;
-    if (f->format >= CSL_BLOCKED_ELL)
+    if (csl_traits(f)->has_padding)
         entries = f->format == CSL_SLICED_ELL ? count : count * f->block_size * f->block_size;
     unsigned bits = CSL_CHECKED;
-    bits |= f->format <= CSL_BSR && !count ? CSL_CANONICAL : 0;
+    bits |= !csl_traits(f)->has_padding && !count ? CSL_CANONICAL : 0;
     bits |= found.row_descent ? 0 : CSL_ROWS_GROUPED;
     bits |= found.empty_row ? CSL_HAS_EMPTY_ROW : 0;
     bits |= found.tile_of_32_rows >= LEAST_SMALL_TILE ? CSL_SMALL_TILE_OF_32_ROWS : 0;

@@ -16,10 +16,7 @@ static csl_status convert(csl_context *context, csl_spmat *A, csl_op op, csl_for
                           bool sum, csl_spmat **result) {
     CSL_ENTER(context, CSL_WAITS);
     CSL_TRY(csl_check_single(context, A, "A"));
-    /* CSC is the CSR of the transpose, which undoes op's transposition but not its conjugation. */
-    csl_op by_rows = op;
-    if (format == CSL_CSC)
-        by_rows = op == CSL_OP_NONE ? CSL_OP_TRANSPOSE : CSL_OP_NONE;
+    csl_op by_rows = csl_runs_across(format, op) ? CSL_OP_TRANSPOSE : CSL_OP_NONE;
     CSL_AUTO_SPARSE copy = {0};
     unsigned needs = format == CSL_COO ? CSL_NEEDS_SORTED | CSL_NEEDS_NARROW : CSL_NEEDS_COPY;
     CSL_TRY((sum ? csl_sparse_summed : csl_sparse_rows)(context, A, by_rows, needs, &copy));
@@ -29,19 +26,19 @@ static csl_status convert(csl_context *context, csl_spmat *A, csl_op op, csl_for
         CSL_TRY(unshare(context, &copy.fields.values, copy.fields.nnz));
     }
     csl_buffer *values = copy.fields.values;
-    if (format == CSL_CSC && op == CSL_OP_CONJUGATE_TRANSPOSE)
+    if (csl_plain_op(op, values->type) == CSL_OP_CONJUGATE_TRANSPOSE)
         CSL_TRY(csl_gather(context, values, values, NULL, values->count, true));
     return csl_sparse_publish(context, &copy, format, &A->fields, result);
 }
 
 static csl_format result_format(const csl_spmat *A) {
-    return A && A->fields.format <= CSL_COO ? A->fields.format : CSL_CSR;
+    return A && csl_traits(&A->fields)->entrywise ? A->fields.format : CSL_CSR;
 }
 
 csl_status csl_spmat_convert(csl_context *context, csl_spmat *A, csl_format format,
                              csl_spmat **result) {
     CSL_CLEAR_OUTPUT(result);
-    CSL_REQUIRE((unsigned)format <= CSL_COO, "format must be CSL_CSR, CSL_CSC or CSL_COO");
+    CSL_TRY(csl_require_entrywise(format));
     return convert(context, A, CSL_OP_NONE, format, false, result);
 }
 

@@ -40,8 +40,8 @@ csl_status csl_spmat_to_dense(csl_context *context, csl_spmat *A, csl_dnmat *D) 
     if (csl_view_is_empty(&view))
         return CSL_OK;
 
-    /* CSC is the CSR of the transpose, which is the same dense memory in the other order. */
-    csl_op op = A->fields.format == CSL_CSC ? CSL_OP_TRANSPOSE : CSL_OP_NONE;
+    /* A transpose is the same dense memory in the other order. */
+    csl_op op = csl_stored_op(A->fields.format);
     view = csl_view_of(&D->dense, op);
     CSL_AUTO_SPARSE rows = {0};
     CSL_TRY(csl_sparse_summed(context, A, op,
@@ -83,13 +83,13 @@ static csl_status collect(csl_context *context, const struct csl_view *view, csl
 csl_status csl_spmat_from_dense(csl_context *context, csl_dnmat *D, csl_format format,
                                 csl_spmat **result) {
     CSL_CLEAR_OUTPUT(result);
-    CSL_REQUIRE((unsigned)format <= CSL_COO, "format must be CSL_CSR, CSL_CSC or CSL_COO");
+    CSL_TRY(csl_require_entrywise(format));
     CSL_ENTER(context, CSL_WAITS);
     CSL_TRY(check_dense(context, CSL_DENSE(D)));
     /* cuSPARSE leaves a row's entries in any order. Transposing sorts them, so it gets the
      * transpose of what is wanted. */
     struct csl_view view =
-        csl_view_of(&D->dense, format == CSL_CSC ? CSL_OP_NONE : CSL_OP_TRANSPOSE);
+        csl_view_of(&D->dense, csl_stored_op(format) ? CSL_OP_NONE : CSL_OP_TRANSPOSE);
     if (view.rows >= INT32_MAX || view.cols >= INT32_MAX || view.rows * view.cols >= INT32_MAX)
         return CSL_FAIL(CSL_ERR_UNSUPPORTED, "D must have fewer than 2^31 elements");
     CSL_AUTO_SPARSE rows = {{.rows = view.rows, .cols = view.cols}};

@@ -13,7 +13,7 @@ csl_status csl_spmat_diagonal(csl_context *context, csl_spmat *A, csl_dnvec **di
     CSL_AUTO_SPARSE rows = {0};
     CSL_AUTO csl_buffer *positions = NULL;
     CSL_AUTO csl_buffer *values = NULL;
-    csl_op op = A->fields.format == CSL_CSC ? CSL_OP_TRANSPOSE : CSL_OP_NONE;
+    csl_op op = csl_stored_op(A->fields.format);
     CSL_TRY(csl_sparse_summed(context, A, op, 0, &rows));
     CSL_TRY(csl_find_diagonal(context, csl_temporary, &rows.fields, &positions));
     CSL_TRY(csl_allocate(context, csl_spmat_type(A), positions->count, &values));

@@ -42,7 +42,7 @@ static void factors_of(const struct sddmm *s, const struct csl_dense *A, const s
                        struct csl_view *left, struct csl_view *right) {
     struct csl_view a = csl_view_of(A, s->ops[0]);
     struct csl_view b = csl_view_of(B, s->ops[1]);
-    bool flip = s->plan.matrix->fields.format == CSL_CSC;
+    bool flip = csl_traits(&s->plan.matrix->fields)->by_columns;
     *left = flip ? csl_view_transposed(b) : a;
     *right = flip ? csl_view_transposed(a) : b;
 }
@@ -98,7 +98,7 @@ static csl_status check(csl_context *context, const struct csl_view *a, const st
                         const csl_spmat *C) {
     const csl_spmat_fields *f = &C->fields;
     csl_type type = csl_spmat_type(C);
-    CSL_REQUIRE(f->format <= CSL_CSC, "C is %s, but must be CSR or CSC; see csl_spmat_convert",
+    CSL_REQUIRE(csl_traits(f)->compressed, "C is %s, but must be CSR or CSC; see csl_spmat_convert",
                 csl_format_name(f->format));
     CSL_REQUIRE(f->batch_count == 1 && a->batch_count == 1 && b->batch_count == 1,
                 "A, B or C is a batch, which only SpMM takes");

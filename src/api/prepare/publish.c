@@ -24,7 +24,7 @@ csl_status csl_sparse_publish(csl_context *context, struct csl_sparse *sparse, c
     csl_spmat_fields published = *f;
     published.format = format;
     published.base = like->base;
-    published.rows = format == CSL_CSC ? f->cols : f->rows;
-    published.cols = format == CSL_CSC ? f->rows : f->cols;
+    published.rows = csl_op_rows(f, csl_stored_op(format));
+    published.cols = csl_op_cols(f, csl_stored_op(format));
     return csl_spmat_wrap(context, &published, matrix);
 }

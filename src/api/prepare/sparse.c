@@ -14,16 +14,12 @@ void csl_sparse_move(struct csl_sparse *to, struct csl_sparse *from) {
 }
 
 void csl_sparse_share(const csl_spmat *matrix, struct csl_sparse *sparse) {
-    *sparse = (struct csl_sparse){.fields = matrix->fields, .stamp = csl_values_stamp(matrix)};
+    *sparse = (struct csl_sparse){.fields = csl_as_stored(&matrix->fields),
+                                  .stamp = csl_values_stamp(matrix)};
     csl_spmat_fields *f = &sparse->fields;
     csl_fields_retain(f);
     f->triangle = CSL_TRIANGLE_DEFAULT;
     f->diagonal = CSL_DIAGONAL_DEFAULT;
-    if (f->format == CSL_CSC) {
-        f->format = CSL_CSR;
-        f->rows = matrix->fields.cols;
-        f->cols = matrix->fields.rows;
-    }
 }
 
 bool csl_fields_are_aligned(const csl_spmat_fields *f) {
@@ -34,17 +30,12 @@ bool csl_fields_are_aligned(const csl_spmat_fields *f) {
 csl_status csl_expand(csl_context *context, const csl_spmat_fields *f, int64_t count,
                       csl_allocator *for_rows, csl_buffer **rows, csl_allocator *for_cols,
                       csl_buffer **cols) {
-    static const int layouts[] = {[CSL_CSR] = K_COMPRESSED,
-                                  [CSL_COO] = K_COO,
-                                  [CSL_BSR] = K_BSR,
-                                  [CSL_BLOCKED_ELL] = K_BLOCKED_ELL,
-                                  [CSL_SLICED_ELL] = K_SLICED_ELL};
     CSL_TRY(for_rows(context, CSL_I32, count, rows));
     CSL_TRY(for_cols(context, CSL_I32, count, cols));
     return CSL_LAUNCH(
         context, expand, count, .to_rows = (*rows)->address, .to_cols = (*cols)->address,
         .offsets = csl_indices(f->offsets, 0), .row_indices = csl_indices(f->row_indices, 0),
-        .indices = csl_indices(f->indices, 0), .layout = layouts[f->format], .count = count,
+        .indices = csl_indices(f->indices, 0), .layout = csl_traits(f)->layout, .count = count,
         .rows = f->rows, .cols = f->cols, .base = f->base,
         .shape = f->format == CSL_SLICED_ELL ? f->slice_size : f->block_size,
         .ell_cols = f->ell_cols, .column_major_blocks = f->block_order == CSL_COLUMN_MAJOR);
@@ -87,7 +78,7 @@ static csl_status copy_structure(csl_context *context, const csl_spmat *A, csl_o
     csl_sparse_share(A, &own);
     const csl_spmat_fields *from = &own.fields;
     csl_spmat_fields *f = &to->fields;
-    bool flip = (op != CSL_OP_NONE) != (A->fields.format == CSL_CSC);
+    bool flip = csl_runs_across(A->fields.format, op);
     if (from->format != CSL_BSR && !flip && csl_spmat_is(A, CSL_CANONICAL)) {
         CSL_TRY(from->format == CSL_COO
                     ? csl_compress(context, from->row_indices, from->base, f)

@@ -28,7 +28,7 @@ void csl_sparse_share(const csl_spmat *matrix, struct csl_sparse *sparse);
 
 /* Whether csl_sparse_share gives op(A) as CSR. */
 static inline bool csl_is_stored_by_rows(const csl_spmat *A, csl_op op) {
-    return A->fields.format == (op == CSL_OP_NONE ? CSL_CSR : CSL_CSC) &&
+    return csl_traits(&A->fields)->compressed && !csl_runs_across(A->fields.format, op) &&
            csl_plain_op(op, csl_spmat_type(A)) != CSL_OP_CONJUGATE_TRANSPOSE;
 }
 

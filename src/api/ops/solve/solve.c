@@ -41,8 +41,9 @@ static csl_status prepare_matrix(struct csl_solve *s, const csl_solve_options *o
 
     /* The generic solver can do the transposition itself, on CSR or on the CSR that CSC is. */
     bool generic = s->solver == &csl_generic_solver;
-    csl_op stored = A->fields.format == CSL_CSC ? CSL_OP_TRANSPOSE : CSL_OP_NONE;
-    bool as_stored = generic && A->fields.format <= CSL_CSC && csl_spmat_is(A, CSL_CANONICAL) &&
+    csl_op stored = csl_stored_op(A->fields.format);
+    bool as_stored = generic && csl_traits(&A->fields)->compressed &&
+                     csl_spmat_is(A, CSL_CANONICAL) &&
                      (op != CSL_OP_CONJUGATE_TRANSPOSE || !stored);
     csl_op taken = as_stored ? stored : op;
     if (as_stored && op != stored)
