@@ -8,7 +8,6 @@
 
 struct sddmm {
     csl_plan plan;
-    csl_op ops[2];
     bool no_terms; /* the inner dimension is 0, so staged zeros stand in for A and B */
     bool preprocessed;
     struct csl_sparse sparse;
@@ -16,8 +15,6 @@ struct sddmm {
     struct csl_port left, right;
     csl_buffer *workspace;
 };
-
-static const char *const names[] = {"C", "A", "B"};
 
 static void destroy(void *object) {
     struct sddmm *sddmm = object;
@@ -31,18 +28,17 @@ static void destroy(void *object) {
 
 static void describe(const void *object, char *text, size_t size) {
     const struct sddmm *s = object;
-    csl_append(text, size, "%" PRId64 " entries%s; holds %zu bytes", s->plan.matrix->fields.nnz,
-               s->preprocessed ? ", preprocessed" : "", csl_plan_memory(&s->plan));
+    csl_append(text, size, "%" PRId64 " entries%s; holds %zu bytes",
+               s->plan.operands.matrix->fields.nnz, s->preprocessed ? ", preprocessed" : "",
+               csl_plan_memory(&s->plan));
 }
 
 static const struct csl_class sddmm_class = {"SDDMM plan", destroy, describe};
 
-/* CSC is the CSR of the transpose, which is the product of the transposes in the other order. */
-static void factors_of(const struct sddmm *s, const struct csl_dense *A, const struct csl_dense *B,
+/* The transpose of a product is the product of the transposes in the other order. */
+static void factors_of(const struct sddmm *s, struct csl_view a, struct csl_view b,
                        struct csl_view *left, struct csl_view *right) {
-    struct csl_view a = csl_view_of(A, s->ops[0]);
-    struct csl_view b = csl_view_of(B, s->ops[1]);
-    bool flip = csl_traits(&s->plan.matrix->fields)->by_columns;
+    bool flip = csl_traits(&s->plan.operands.matrix->fields)->by_columns;
     *left = flip ? csl_view_transposed(b) : a;
     *right = flip ? csl_view_transposed(a) : b;
 }
@@ -73,17 +69,17 @@ static bool is_too_tall(const csl_context *context, const csl_spmat_fields *f) {
 }
 
 static csl_status prepare(struct sddmm *s) {
-    const void *one = csl_one(csl_compute_type(csl_spmat_type(s->plan.matrix)));
+    const void *one = csl_one(csl_compute_type(csl_spmat_type(s->plan.operands.matrix)));
     csl_plan *plan = &s->plan;
     struct csl_view left;
     struct csl_view right;
     size_t bytes = 0;
-    factors_of(s, plan->operands[0], plan->operands[1], &left, &right);
+    factors_of(s, csl_planned_view(plan, 0), csl_planned_view(plan, 1), &left, &right);
     s->no_terms = !left.cols;
     left.cols = right.rows = s->no_terms ? 1 : left.cols;
     CSL_TRY(open_port(s, &s->left, &left));
     CSL_TRY(open_port(s, &s->right, &right));
-    csl_sparse_share(plan->matrix, &s->sparse);
+    csl_sparse_share(plan->operands.matrix, &s->sparse);
     CSL_TRY(csl_fields_describe(plan->context->library, &s->sparse.fields, 0, &s->c));
     CSL_TRY(call(s, CSL_ID_cusparseSDDMM_bufferSize, one, one, &bytes));
     CSL_TRY(csl_workspace(plan->context, plan->allocate, bytes, &s->workspace));
@@ -125,9 +121,9 @@ static csl_status make(csl_context *context, enum csl_lifetime lifetime, struct 
     CSL_REQUIRE_ENUM(options->op_b, CSL_OP_CONJUGATE_TRANSPOSE);
     CSL_REQUIRE_ENUM(options->algorithm, CSL_ALG_DEFAULT);
     CSL_NEW(struct sddmm, sddmm, &sddmm_class);
-    CSL_TRY(csl_plan_begin(&sddmm->plan, context, lifetime, C, A, B, names));
-    sddmm->ops[0] = options->op_a;
-    sddmm->ops[1] = options->op_b;
+    const struct csl_operands operands = {
+        "C", C, {{"A", A, options->op_a}, {"B", B, options->op_b}}};
+    CSL_TRY(csl_plan_begin(&sddmm->plan, context, lifetime, operands));
     struct csl_view a = csl_view_of(A, options->op_a);
     struct csl_view b = csl_view_of(B, options->op_b);
     CSL_TRY(check(context, &a, &b, C));
@@ -141,27 +137,22 @@ static csl_status run(csl_plan *plan, csl_scalar alpha, struct csl_dense *A, str
                       csl_scalar beta) {
     struct sddmm *s = (struct sddmm *)plan;
     csl_context *context = plan->context;
-    csl_buffer *values = plan->matrix->fields.values;
-    struct csl_extent written = csl_extent_of(values, plan->matrix->fields.nnz);
+    struct csl_run run;
     struct csl_scalars scalars;
-    CSL_TRY(csl_check_fresh(plan));
-    CSL_TRY(csl_plan_operand(plan, 0, "A", &A));
-    CSL_TRY(csl_plan_operand(plan, 1, "B", &B));
-    CSL_TRY(csl_require_apart(written, "C", csl_dense_extent(A), "A"));
-    CSL_TRY(csl_require_apart(written, "C", csl_dense_extent(B), "B"));
-    CSL_TRY(
-        csl_scalars_of(context, &scalars, alpha, beta, csl_compute_type(values->type), written));
+    CSL_TRY(csl_admit_run(plan, A, B, &run));
+    CSL_TRY(csl_scalars_of(context, &scalars, alpha, beta, csl_compute_type(run.output->type),
+                           run.written));
     if (!s->c.raw)
         return CSL_OK;
-    CSL_TRY(csl_sparse_follow(context, plan->matrix, &s->sparse, &s->c));
+    CSL_TRY(csl_sparse_follow(context, plan->operands.matrix, &s->sparse, &s->c));
     if (!s->no_terms) {
         struct csl_view left;
         struct csl_view right;
-        factors_of(s, A, B, &left, &right);
+        factors_of(s, run.views[0], run.views[1], &left, &right);
         CSL_TRY(csl_port_load(context, &s->left, &left, true));
         CSL_TRY(csl_port_load(context, &s->right, &right, true));
     }
-    csl_count_write(context, values);
+    csl_count_write(context, run.output);
     CSL_TRY(csl_scalars_apply(context, &scalars, plan->scalar_slots));
     return call(s, CSL_ID_cusparseSDDMM, scalars.at[0], scalars.at[1], csl_pointer(s->workspace));
 }

@@ -1,21 +1,15 @@
 #include "api/prepare/plan.h"
 
-const char *const *csl_operand_names(bool vectors) {
-    static const char *const names[2][3] = {{"A", "B", "C"}, {"A", "x", "y"}};
-    return names[vectors];
-}
-
 csl_status csl_plan_begin(csl_plan *plan, csl_context *context, enum csl_lifetime lifetime,
-                          csl_spmat *matrix, struct csl_dense *first, struct csl_dense *second,
-                          const char *const names[3]) {
-    CSL_TRY(csl_check_spmat(context, matrix, names[0]));
-    CSL_TRY(csl_check_dense(context, first, names[1]));
-    CSL_TRY(csl_check_dense(context, second, names[2]));
+                          struct csl_operands operands) {
+    CSL_TRY(csl_check_spmat(context, operands.matrix, operands.matrix_name));
+    for (size_t i = 0; i < CSL_DENSE_OPERANDS; i++)
+        CSL_TRY(csl_check_dense(context, operands.dense[i].dense, operands.dense[i].name));
     plan->context = csl_retain(context);
-    plan->matrix = csl_retain(matrix);
-    plan->structure = csl_structure_stamp(matrix);
-    plan->operands[0] = csl_retain(first);
-    plan->operands[1] = csl_retain(second);
+    plan->operands = operands;
+    plan->structure = csl_structure_stamp(csl_retain(operands.matrix));
+    for (size_t i = 0; i < CSL_DENSE_OPERANDS; i++)
+        csl_retain(operands.dense[i].dense);
     plan->allocate = lifetime == CSL_LASTING ? csl_allocate : csl_temporary;
     /* A graph may replay a plan's run beside the context's other work, so it has slots
      * of its own. */
@@ -27,9 +21,9 @@ csl_status csl_plan_begin(csl_plan *plan, csl_context *context, enum csl_lifetim
 
 void csl_plan_end(csl_plan *plan) {
     csl_release(plan->scalar_slots);
-    csl_release(plan->operands[0]);
-    csl_release(plan->operands[1]);
-    csl_release(plan->matrix);
+    for (size_t i = 0; i < CSL_DENSE_OPERANDS; i++)
+        csl_release(plan->operands.dense[i].dense);
+    csl_release(plan->operands.matrix);
     csl_release(plan->context);
 }
 
@@ -40,26 +34,24 @@ csl_status csl_check_plan(const csl_plan *plan, const struct csl_class *kind) {
     return CSL_OK;
 }
 
-csl_status csl_check_fresh(const csl_plan *plan) {
-    if (!csl_plan_is_lasting(plan) || (plan->structure == csl_structure_stamp(plan->matrix) &&
-                                       !csl_structure_is_unsteady(plan->matrix)))
+static csl_status check_fresh(const csl_plan *plan) {
+    if (!csl_plan_is_lasting(plan) ||
+        (plan->structure == csl_structure_stamp(plan->operands.matrix) &&
+         !csl_structure_is_unsteady(plan->operands.matrix)))
         return CSL_OK;
     return CSL_FAIL(CSL_ERR_STALE,
                     "the matrix's indices were written or replaced after the plan was made, are on "
                     "loan, or are written by a graph; make a new plan once they are settled");
 }
 
-csl_status csl_plan_operand(const csl_plan *plan, size_t which, const char *name,
-                            struct csl_dense **operand) {
-    struct csl_dense *planned = plan->operands[which];
-    *operand = *operand ? *operand : planned;
-    if (*operand == planned)
-        return CSL_OK;
-    CSL_TRY(csl_check_dense(plan->context, *operand, name));
-    CSL_TRY(csl_require_type(name, csl_dense_type(*operand), csl_dense_type(planned)));
-    const csl_dnmat_fields *f = &(*operand)->fields;
-    const csl_dnmat_fields *p = &planned->fields;
-    struct csl_view view = csl_view_of(*operand, CSL_OP_NONE);
+static csl_status check_alike(const csl_context *context, const struct csl_operand *planned,
+                              const struct csl_dense *given) {
+    const char *name = planned->name;
+    CSL_TRY(csl_check_dense(context, given, name));
+    CSL_TRY(csl_require_type(name, csl_dense_type(given), csl_dense_type(planned->dense)));
+    const csl_dnmat_fields *f = &given->fields;
+    const csl_dnmat_fields *p = &planned->dense->fields;
+    struct csl_view view = csl_view_of(given, CSL_OP_NONE);
     CSL_TRY(csl_require_shape(&view, name, p->rows, p->cols, "the plan"));
     CSL_REQUIRE(f->order == p->order && f->ld == p->ld && f->batch_count == p->batch_count &&
                     f->batch_stride == p->batch_stride,
@@ -67,11 +59,33 @@ csl_status csl_plan_operand(const csl_plan *plan, size_t which, const char *name
     return CSL_OK;
 }
 
-csl_status csl_check_output(const csl_plan *plan, const struct csl_dense *input,
-                            const struct csl_dense *output, const char *const names[3]) {
-    struct csl_extent written = csl_dense_extent(output);
-    CSL_TRY(csl_require_apart(written, names[2], csl_dense_extent(input), names[1]));
-    return csl_require_apart_from(written, names[2], plan->matrix, names[0]);
+csl_status csl_admit_run(const csl_plan *plan, struct csl_dense *first, struct csl_dense *second,
+                         struct csl_run *run) {
+    const struct csl_operands *planned = &plan->operands;
+    const csl_spmat *matrix = planned->matrix;
+    struct csl_dense *given[] = {first, second};
+    const char *output_name = planned->matrix_name;
+    CSL_TRY(check_fresh(plan));
+    run->output = matrix->fields.values;
+    run->written = csl_extent_of(run->output, matrix->spans.values);
+    for (size_t i = 0; i < CSL_DENSE_OPERANDS; i++) {
+        const struct csl_operand *operand = &planned->dense[i];
+        given[i] = given[i] ? given[i] : operand->dense;
+        if (given[i] != operand->dense)
+            CSL_TRY(check_alike(plan->context, operand, given[i]));
+        run->views[i] = csl_view_of(given[i], operand->op);
+        if (!operand->is_output)
+            continue;
+        output_name = operand->name;
+        run->output = given[i]->fields.values;
+        run->written = csl_dense_extent(given[i]);
+        CSL_TRY(csl_require_apart_from(run->written, output_name, matrix, planned->matrix_name));
+    }
+    for (size_t i = 0; i < CSL_DENSE_OPERANDS; i++)
+        if (!planned->dense[i].is_output)
+            CSL_TRY(csl_require_apart(run->written, output_name, csl_dense_extent(given[i]),
+                                      planned->dense[i].name));
+    return CSL_OK;
 }
 
 csl_context *csl_plan_context(const csl_plan *plan) {

@@ -7,12 +7,35 @@
 #include "api/operands/spmat.h"
 #include "api/prepare/port.h"
 
+enum { CSL_DENSE_OPERANDS = 2 };
+
+struct csl_operand {
+    const char *name;
+    struct csl_dense *dense;
+    csl_op op;
+    bool is_output;
+};
+
+/* If no dense operand is the output, the matrix's values are. */
+struct csl_operands {
+    const char *matrix_name;
+    csl_spmat *matrix;
+    struct csl_operand dense[CSL_DENSE_OPERANDS];
+};
+
+/* For C = f(A, op(B)), with the names that vectors or matrices have. */
+static inline struct csl_operands csl_product_operands(bool vectors, csl_spmat *A,
+                                                       struct csl_dense *B, csl_op op_b,
+                                                       struct csl_dense *C) {
+    return (struct csl_operands){
+        "A", A, {{vectors ? "x" : "B", B, op_b}, {vectors ? "y" : "C", C, .is_output = true}}};
+}
+
 struct csl_plan {
     struct csl_object object;
     csl_context *context;
-    csl_spmat *matrix;
-    uint64_t structure; /* the matrix's stamp when the plan was made */
-    struct csl_dense *operands[2];
+    struct csl_operands operands;
+    uint64_t structure;      /* the matrix's stamp when the plan was made */
     csl_allocator *allocate; /* csl_temporary behind a one-call form */
     csl_buffer *scalar_slots;
     _Atomic size_t memory;
@@ -20,10 +43,9 @@ struct csl_plan {
 
 enum csl_lifetime { CSL_ONE_CALL, CSL_LASTING };
 
-/* Checks that the operands belong with the context, and holds them. names: matrix, then the two. */
+/* Checks that the operands belong with the context, and holds them. */
 csl_status csl_plan_begin(csl_plan *plan, csl_context *context, enum csl_lifetime lifetime,
-                          csl_spmat *matrix, struct csl_dense *first, struct csl_dense *second,
-                          const char *const names[3]);
+                          struct csl_operands operands);
 void csl_plan_end(csl_plan *plan);
 
 static inline bool csl_plan_is_lasting(const csl_plan *plan) {
@@ -33,18 +55,21 @@ static inline bool csl_plan_is_lasting(const csl_plan *plan) {
 /* Fails unless the plan is there, and of this kind. */
 csl_status csl_check_plan(const csl_plan *plan, const struct csl_class *kind);
 
-/* Fails if the matrix's structure has changed since the plan was made. */
-csl_status csl_check_fresh(const csl_plan *plan);
+/* A planned dense operand, under its op. */
+static inline struct csl_view csl_planned_view(const csl_plan *plan, size_t which) {
+    return csl_view_of(plan->operands.dense[which].dense, plan->operands.dense[which].op);
+}
 
-/* Replaces a NULL *operand with the planned one, or checks that it is like it. */
-csl_status csl_plan_operand(const csl_plan *plan, size_t which, const char *name,
-                            struct csl_dense **operand);
+/* The operands of one run. */
+struct csl_run {
+    struct csl_view views[CSL_DENSE_OPERANDS]; /* each under its op */
+    csl_buffer *output;
+    struct csl_extent written;
+};
 
-/* Fails if a dense output overlaps the plan's matrix or a dense input. */
-csl_status csl_check_output(const csl_plan *plan, const struct csl_dense *input,
-                            const struct csl_dense *output, const char *const names[3]);
-
-/* A, x, y for vectors, and A, B, C for matrices. */
-const char *const *csl_operand_names(bool vectors);
+/* The checks before every run: the matrix's structure is as it was, each operand that is given
+ * (NULL is the planned one) is like the planned one, and the output overlaps no input. */
+csl_status csl_admit_run(const csl_plan *plan, struct csl_dense *first, struct csl_dense *second,
+                         struct csl_run *run);
 
 #endif

@@ -8,7 +8,6 @@ enum { CALM_RUNS = 4 };
 
 struct product {
     csl_plan plan;
-    csl_op op_b;
     struct csl_route live; /* always right, and reads A's own values wherever cuSPARSE can */
     struct csl_route fast; /* on a copy, for while the values stay as they are */
     uint64_t last_stamp;
@@ -105,14 +104,14 @@ static csl_status build_routes(struct product *product, const struct csl_task *t
 static csl_status make(csl_context *context, enum csl_lifetime lifetime, bool vectors, csl_spmat *A,
                        struct csl_dense *B, struct csl_dense *C, const csl_product_options *options,
                        csl_plan **plan) {
-    const char *const *names = csl_operand_names(vectors);
+    const char *const names[] = {"A", vectors ? "x" : "B", vectors ? "y" : "C"};
     CSL_DEFAULT_OPTIONS(options);
     CSL_REQUIRE_ENUM(options->op_a, CSL_OP_CONJUGATE_TRANSPOSE);
     CSL_REQUIRE_ENUM(options->op_b, vectors ? CSL_OP_NONE : CSL_OP_CONJUGATE_TRANSPOSE);
     CSL_REQUIRE_ENUM(options->algorithm, CSL_ALG4);
     CSL_NEW(struct product, product, vectors ? &spmv_class : &spmm_class);
-    CSL_TRY(csl_plan_begin(&product->plan, context, lifetime, A, B, C, names));
-    product->op_b = options->op_b;
+    CSL_TRY(csl_plan_begin(&product->plan, context, lifetime,
+                           csl_product_operands(vectors, A, B, options->op_b, C)));
     const struct csl_task task = {
         .context = context,
         .A = A,
@@ -131,7 +130,7 @@ static csl_status make(csl_context *context, enum csl_lifetime lifetime, bool ve
 }
 
 static struct csl_route *choose_route(struct product *product) {
-    const csl_spmat *A = product->plan.matrix;
+    const csl_spmat *A = product->plan.operands.matrix;
     /* A replay sees no write counts, so a capture takes the live values. */
     if (!product->fast.built || product->plan.context->capturing)
         return &product->live;
@@ -147,22 +146,18 @@ static struct csl_route *choose_route(struct product *product) {
 static csl_status run(csl_plan *plan, csl_scalar alpha, struct csl_dense *B, csl_scalar beta,
                       struct csl_dense *C) {
     struct product *product = (struct product *)plan;
-    const char *const *names = csl_operand_names(plan->object.class == &spmv_class);
+    struct csl_run run;
     struct csl_scalars scalars;
-    CSL_TRY(csl_check_fresh(plan));
-    CSL_TRY(csl_plan_operand(plan, 0, names[1], &B));
-    CSL_TRY(csl_plan_operand(plan, 1, names[2], &C));
-    CSL_TRY(csl_check_output(plan, B, C, names));
-    CSL_TRY(csl_scalars_of(plan->context, &scalars, alpha, beta,
-                           csl_compute_type(csl_dense_type(C)), csl_dense_extent(C)));
+    CSL_TRY(csl_admit_run(plan, B, C, &run));
+    CSL_TRY(csl_scalars_of(plan->context, &scalars, alpha, beta, csl_compute_type(run.output->type),
+                           run.written));
     if (!product->live.built)
         return CSL_OK;
-    struct csl_view b = csl_view_of(B, product->op_b);
-    struct csl_view c = csl_view_of(C, CSL_OP_NONE);
     struct csl_route *route = choose_route(product);
-    csl_status status = csl_route_run(plan, route, &scalars, &b, &c, !csl_is_host_zero(beta));
+    csl_status status =
+        csl_route_run(plan, route, &scalars, &run.views[0], &run.views[1], !csl_is_host_zero(beta));
     /* Afterwards, since C may share its write count with A's values. */
-    csl_count_write(plan->context, C->fields.values);
+    csl_count_write(plan->context, run.output);
     return status;
 }
 

@@ -166,7 +166,7 @@ static csl_status prepare_matrix(csl_plan *plan, const struct csl_task *t, size_
                  route->sparse.fields.format == CSL_CSR &&
                  csl_risks_32_rows(t, route->sparse.is_copy);
     if (risky && !t->lasting && !route->sparse.is_copy)
-        CSL_TRY(csl_sparse_share_row_list(context, plan->matrix, &route->sparse));
+        CSL_TRY(csl_sparse_share_row_list(context, plan->operands.matrix, &route->sparse));
     else if (s->form == CSL_AS_COO || risky)
         CSL_TRY(csl_sparse_list_rows(context, plan->allocate, &route->sparse));
     /* The only one of COO's that is relied on for mixed precision. */
@@ -261,7 +261,7 @@ csl_status csl_route_run(csl_plan *plan, struct csl_route *route, struct csl_sca
     if (route->strategy.form != CSL_AS_NOTHING) {
         /* A one-call copy is new, and may have no map to follow the values by. */
         if (csl_plan_is_lasting(plan))
-            CSL_TRY(csl_sparse_follow(context, plan->matrix, &route->sparse, &route->a));
+            CSL_TRY(csl_sparse_follow(context, plan->operands.matrix, &route->sparse, &route->a));
         CSL_TRY(csl_port_load(context, &route->b, b, true));
     }
     CSL_TRY(csl_port_load(context, &route->c, c, reads_c));

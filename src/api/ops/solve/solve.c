@@ -34,7 +34,7 @@ static const struct csl_class spsm_class = {"SpSM plan", destroy, describe};
 
 static csl_status prepare_matrix(struct csl_solve *s, const csl_solve_options *options) {
     csl_context *context = s->plan.context;
-    const csl_spmat *A = s->plan.matrix;
+    const csl_spmat *A = s->plan.operands.matrix;
     csl_op op = csl_plain_op(options->op_a, csl_spmat_type(A));
     bool upper = (options->triangle ? options->triangle : A->fields.triangle) == CSL_UPPER;
     bool unit = (options->diagonal ? options->diagonal : A->fields.diagonal) == CSL_UNIT;
@@ -71,7 +71,7 @@ static csl_status prepare_matrix(struct csl_solve *s, const csl_solve_options *o
 }
 
 static csl_status prepare(struct csl_solve *s, const struct csl_view *b, const struct csl_view *c) {
-    s->analysed = csl_values_stamp(s->plan.matrix);
+    s->analysed = csl_values_stamp(s->plan.operands.matrix);
     CSL_TRY(s->solver->analyse(s, b, c));
     s->plan.memory = csl_sparse_bytes(&s->sparse) + csl_held_bytes(s->diagonal) +
                      csl_held_bytes(s->workspace) + csl_held_bytes(s->b.stage) +
@@ -82,28 +82,28 @@ static csl_status prepare(struct csl_solve *s, const struct csl_view *b, const s
 static csl_status make(csl_context *context, enum csl_lifetime lifetime, bool vectors, csl_spmat *A,
                        struct csl_dense *B, struct csl_dense *C, const csl_solve_options *options,
                        csl_plan **plan) {
-    const char *const *names = csl_operand_names(vectors);
     CSL_DEFAULT_OPTIONS(options);
     CSL_REQUIRE_ENUM(options->op_a, CSL_OP_CONJUGATE_TRANSPOSE);
     CSL_REQUIRE_ENUM(options->op_b, vectors ? CSL_OP_NONE : CSL_OP_CONJUGATE_TRANSPOSE);
     CSL_REQUIRE_ENUM(options->triangle, CSL_UPPER);
     CSL_REQUIRE_ENUM(options->diagonal, CSL_UNIT);
     CSL_NEW(struct csl_solve, solve, vectors ? &spsv_class : &spsm_class);
-    CSL_TRY(csl_plan_begin(&solve->plan, context, lifetime, A, B, C, names));
+    CSL_TRY(csl_plan_begin(&solve->plan, context, lifetime,
+                           csl_product_operands(vectors, A, B, options->op_b, C)));
     solve->solver =
         csl_has_defect(context, CSL_DEFECT_SOLVE_RACES) ? &csl_block_solver : &csl_generic_solver;
     solve->vectors = vectors;
-    solve->op_b = options->op_b;
-    struct csl_view b = csl_view_of(B, options->op_b);
-    struct csl_view c = csl_view_of(C, CSL_OP_NONE);
+    const struct csl_operand *dense = solve->plan.operands.dense;
+    struct csl_view b = csl_planned_view(&solve->plan, 0);
+    struct csl_view c = csl_planned_view(&solve->plan, 1);
     CSL_TRY(csl_check_solvable(A));
-    CSL_TRY(csl_require_type(names[1], b.type, csl_spmat_type(A)));
-    CSL_TRY(csl_require_type(names[2], c.type, csl_spmat_type(A)));
+    CSL_TRY(csl_require_type(dense[0].name, b.type, csl_spmat_type(A)));
+    CSL_TRY(csl_require_type(dense[1].name, c.type, csl_spmat_type(A)));
     CSL_TRY(csl_require_shape(&b, vectors ? "x" : "op(B)", A->fields.rows, b.cols, "A"));
-    CSL_TRY(csl_require_shape(&c, names[2], b.rows, b.cols, "the solution"));
+    CSL_TRY(csl_require_shape(&c, dense[1].name, b.rows, b.cols, "the solution"));
     CSL_REQUIRE(b.batch_count == 1 && c.batch_count == 1,
                 "B or C is a batch, which only SpMM takes");
-    CSL_TRY(csl_check_output(&solve->plan, B, C, names));
+    CSL_TRY(csl_admit_run(&solve->plan, NULL, NULL, &(struct csl_run){0}));
     if (!csl_view_is_empty(&c)) {
         CSL_TRY(prepare_matrix(solve, options));
         CSL_TRY(prepare(solve, &b, &c));
@@ -126,7 +126,7 @@ static csl_status watch_diagonal(struct csl_solve *s) {
 
 static csl_status refresh(struct csl_solve *s) {
     csl_context *context = s->plan.context;
-    const csl_spmat *A = s->plan.matrix;
+    const csl_spmat *A = s->plan.operands.matrix;
     uint64_t stamp = csl_values_stamp(A);
     if (s->stands_in || !csl_plan_is_lasting(&s->plan))
         return CSL_OK;
@@ -145,27 +145,21 @@ static csl_status refresh(struct csl_solve *s) {
 static csl_status run(csl_plan *plan, csl_scalar alpha, struct csl_dense *B, struct csl_dense *C) {
     struct csl_solve *s = (struct csl_solve *)plan;
     csl_context *context = plan->context;
-    const char *const *names = csl_operand_names(s->vectors);
+    struct csl_run run;
     struct csl_scalars scalars = {0};
-    CSL_TRY(csl_check_fresh(plan));
-    CSL_TRY(csl_plan_operand(plan, 0, names[1], &B));
-    CSL_TRY(csl_plan_operand(plan, 1, names[2], &C));
-    CSL_TRY(csl_check_output(plan, B, C, names));
-    CSL_TRY(
-        csl_scalars_add(context, &scalars, alpha, "alpha", csl_dense_type(C), csl_dense_extent(C)));
+    CSL_TRY(csl_admit_run(plan, B, C, &run));
+    CSL_TRY(csl_scalars_add(context, &scalars, alpha, "alpha", run.output->type, run.written));
     if (!s->workspace)
         return CSL_OK;
     if (!s->vectors && csl_has_defect(context, CSL_DEFECT_SPSM_FETCHES_ALPHA))
         CSL_TRY(csl_scalars_fetch(context, &scalars));
-    struct csl_view b = csl_view_of(B, s->op_b);
-    struct csl_view c = csl_view_of(C, CSL_OP_NONE);
-    CSL_TRY(csl_port_load(context, &s->b, &b, true));
-    CSL_TRY(csl_port_load(context, &s->c, &c, false));
+    CSL_TRY(csl_port_load(context, &s->b, &run.views[0], true));
+    CSL_TRY(csl_port_load(context, &s->c, &run.views[1], false));
     CSL_TRY(refresh(s));
-    csl_count_write(context, C->fields.values);
+    csl_count_write(context, run.output);
     CSL_TRY(csl_scalars_apply(context, &scalars, plan->scalar_slots));
     CSL_TRY(s->solver->apply(s, scalars.at[0]));
-    return csl_port_unload(context, &s->c, &c);
+    return csl_port_unload(context, &s->c, &run.views[1]);
 }
 
 csl_status csl_spsv(csl_context *context, csl_scalar alpha, csl_spmat *A, csl_dnvec *x,

@@ -9,7 +9,7 @@ struct csl_solve {
     csl_plan plan;
     const struct csl_solver *solver;
     bool vectors;
-    csl_op op, op_b; /* op applies to sparse, which may already be A's transpose */
+    csl_op op; /* applies to sparse, which may already be A's transpose */
     struct csl_sparse sparse;
     csl_buffer *diagonal; /* positions; NULL for a unit diagonal */
     struct csl_descriptor a, triangle, analysis;

@@ -12,14 +12,14 @@
         (s)->analysis.raw
 
 static bool is_doubled(const struct csl_solve *s) {
-    return s->plan.matrix->fields.rows == 1 &&
+    return s->plan.operands.matrix->fields.rows == 1 &&
            csl_has_defect(s->plan.context, CSL_DEFECT_SOLVE_OF_SIZE_ONE);
 }
 
 /* Turns [a] into diag(a, a). The operands' stages have the second row. */
 static csl_status double_matrix(struct csl_solve *s) {
     csl_context *context = s->plan.context;
-    const csl_spmat *A = s->plan.matrix;
+    const csl_spmat *A = s->plan.operands.matrix;
     struct csl_sparse doubled = {{.rows = 2,
                                   .cols = 2,
                                   .nnz = 2,

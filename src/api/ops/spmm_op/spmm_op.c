@@ -9,7 +9,6 @@
 
 struct spmm_op {
     csl_plan plan;
-    csl_op op_b;
     bool clears_c;         /* for the rows with no entries, which cuSPARSE does not write */
     csl_buffer *values[3]; /* of A, B and C */
     struct csl_sparse sparse;
@@ -44,9 +43,9 @@ static void describe(const void *object, char *text, size_t size) {
 static const struct csl_class spmm_op_class = {"SpMMOp plan", destroy, describe};
 
 static csl_status begin(struct spmm_op *s, csl_context *context, csl_spmat *A, struct csl_dense *B,
-                        struct csl_dense *C) {
-    const char *const *names = csl_operand_names(false);
-    CSL_TRY(csl_plan_begin(&s->plan, context, CSL_LASTING, A, B, C, names));
+                        csl_op op_b, struct csl_dense *C) {
+    CSL_TRY(
+        csl_plan_begin(&s->plan, context, CSL_LASTING, csl_product_operands(false, A, B, op_b, C)));
     s->values[0] = csl_retain(A->fields.values);
     s->values[1] = csl_retain(B->fields.values);
     s->values[2] = csl_retain(C->fields.values);
@@ -59,7 +58,7 @@ static csl_status begin(struct spmm_op *s, csl_context *context, csl_spmat *A, s
                 "A is %s, B is %s and C is %s, which cuSPARSE cannot combine",
                 csl_type_name(csl_spmat_type(A)), csl_type_name(csl_dense_type(B)),
                 csl_type_name(csl_dense_type(C)));
-    return csl_check_output(&s->plan, B, C, names);
+    return csl_admit_run(&s->plan, NULL, NULL, &(struct csl_run){0});
 }
 
 static csl_status finish(struct spmm_op *s, csl_plan **plan) {
@@ -76,7 +75,7 @@ static bool is_left_out(const csl_operator *op) {
 /* cuSPARSE knows no identity for add_op. Plain addition has one, and with no epilogue nothing reads
  * C, so there it can be cleared first. */
 static csl_status handle_empty_rows(struct spmm_op *s, const csl_spmm_op_options *options) {
-    if (options->skip_empty_rows || !csl_spmat_is(s->plan.matrix, CSL_HAS_EMPTY_ROW))
+    if (options->skip_empty_rows || !csl_spmat_is(s->plan.operands.matrix, CSL_HAS_EMPTY_ROW))
         return CSL_OK;
     s->clears_c = is_left_out(&options->add) && is_left_out(&options->epilogue);
     if (s->clears_c)
@@ -92,8 +91,8 @@ static csl_status describe_operands(struct spmm_op *s, const struct csl_view *b,
                                     const struct csl_view *c) {
     csl_context *context = s->plan.context;
     csl_spmat_fields *f = &s->sparse.fields;
-    csl_sparse_share(s->plan.matrix, &s->sparse);
-    CSL_TRY(csl_cols_to_sort_rows(context, s->plan.matrix, f, &f->cols));
+    csl_sparse_share(s->plan.operands.matrix, &s->sparse);
+    CSL_TRY(csl_cols_to_sort_rows(context, s->plan.operands.matrix, f, &f->cols));
     CSL_TRY(csl_fields_describe(context->library, f, 0, &s->a));
     bool staged = f->cols > b->rows && !b->row_major;
     CSL_TRY(csl_port_open(context, csl_allocate, &s->b, b,
@@ -134,8 +133,7 @@ csl_status csl_spmm_op_plan(csl_context *context, csl_spmat *A, csl_dnmat *B, cs
     CSL_REQUIRE_ENUM(options->algorithm, CSL_ALG_DEFAULT);
     CSL_ENTER(context, CSL_WAITS);
     CSL_NEW(struct spmm_op, s, &spmm_op_class);
-    CSL_TRY(begin(s, context, A, CSL_DENSE(B), CSL_DENSE(C)));
-    s->op_b = options->op_b;
+    CSL_TRY(begin(s, context, A, CSL_DENSE(B), options->op_b, CSL_DENSE(C)));
     struct csl_view b = csl_view_of(&B->dense, options->op_b);
     struct csl_view c = csl_view_of(&C->dense, CSL_OP_NONE);
     CSL_TRY(csl_require_shape(&b, "op(B)", A->fields.cols, b.cols, "A"));
@@ -156,7 +154,7 @@ csl_status csl_spmm_op_adopt(csl_context *context, void *raw_plan, csl_spmat *A,
     CSL_NOT_NULL(raw_plan);
     CSL_ENTER(context, CSL_WAITS);
     CSL_NEW(struct spmm_op, s, &spmm_op_class);
-    CSL_TRY(begin(s, context, A, CSL_DENSE(B), CSL_DENSE(C)));
+    CSL_TRY(begin(s, context, A, CSL_DENSE(B), CSL_OP_NONE, CSL_DENSE(C)));
     s->raw = raw_plan;
     s->workspace_size = workspace_size;
     return finish(s, plan);
@@ -170,9 +168,11 @@ static csl_status check_workspace(const struct spmm_op *s, const csl_buffer *wor
                 s->workspace_size);
     CSL_REQUIRE(workspace->address % 128 == 0, "workspace is not aligned to 128 bytes");
     struct csl_extent used = {workspace->address, workspace->address + s->workspace_size};
-    CSL_TRY(csl_require_apart_from(used, "workspace", plan->matrix, "A"));
-    CSL_TRY(csl_require_apart(used, "workspace", csl_dense_extent(plan->operands[0]), "B"));
-    return csl_require_apart(used, "workspace", csl_dense_extent(plan->operands[1]), "C");
+    CSL_TRY(csl_require_apart_from(used, "workspace", plan->operands.matrix, "A"));
+    CSL_TRY(
+        csl_require_apart(used, "workspace", csl_dense_extent(plan->operands.dense[0].dense), "B"));
+    return csl_require_apart(used, "workspace", csl_dense_extent(plan->operands.dense[1].dense),
+                             "C");
 }
 
 csl_status csl_spmm_op_run(csl_plan *plan, csl_buffer *workspace) {
@@ -180,10 +180,11 @@ csl_status csl_spmm_op_run(csl_plan *plan, csl_buffer *workspace) {
     struct spmm_op *s = (struct spmm_op *)plan;
     csl_context *context = plan->context;
     CSL_ENTER(context, CSL_QUEUES);
-    CSL_TRY(csl_check_fresh(plan));
-    if (s->values[0] != plan->matrix->fields.values ||
-        s->values[1] != plan->operands[0]->fields.values ||
-        s->values[2] != plan->operands[1]->fields.values)
+    struct csl_run run;
+    CSL_TRY(csl_admit_run(plan, NULL, NULL, &run));
+    if (s->values[0] != plan->operands.matrix->fields.values ||
+        s->values[1] != plan->operands.dense[0].dense->fields.values ||
+        s->values[2] != plan->operands.dense[1].dense->fields.values)
         return CSL_FAIL(CSL_ERR_STALE, "the values buffer of A, B or C was replaced after the plan "
                                        "was made; make a new plan");
     if (workspace)
@@ -191,14 +192,12 @@ csl_status csl_spmm_op_run(csl_plan *plan, csl_buffer *workspace) {
     workspace = workspace ? workspace : s->workspace;
     csl_count_write(context, workspace);
     csl_count_write(context, s->values[2]);
-    struct csl_view c = csl_view_of(plan->operands[1], CSL_OP_NONE);
     if (s->clears_c)
-        CSL_TRY(csl_view_zero(context, &c));
+        CSL_TRY(csl_view_zero(context, &run.views[1]));
     if (!s->raw)
         return CSL_OK;
-    struct csl_view b = csl_view_of(plan->operands[0], s->op_b);
     if (s->b.stage)
-        CSL_TRY(csl_port_load(context, &s->b, &b, true));
+        CSL_TRY(csl_port_load(context, &s->b, &run.views[0], true));
     return CSL_CALL(context->library, cusparseSpMMOp, s->raw, csl_pointer(workspace));
 }
 
