@@ -41,6 +41,7 @@ api_sources = files(
   'api/core/late.c',
   'api/core/launch.c',
   'api/core/logger.c',
+  'api/core/modules.c',
   'api/core/object.c',
   'api/core/pool.c',
   'api/core/scalar.c',

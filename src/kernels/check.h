@@ -38,19 +38,25 @@ KERNEL(check_offsets) {
     k_word bad = 0;
     k_word empty = 0;
     k_int descents = 0;
-    EACH(i, a.rows + 1) {
-        k_int offset = index_at(a.offsets, i);
-        k_int before = i ? index_at(a.offsets, i - 1) : a.base;
-        int wrong = outside(offset, a.base, a.count + 1) || offset < before ||
-                    (i == 0 && offset != a.base) || (i == a.rows && offset != a.base + a.count) ||
-                    (a.multiple_of > 1 && (offset - a.base) % a.multiple_of);
-        bad = keep_first(bad, wrong, a.origin + i);
-        empty = keep_first(empty, i && offset == before, i - 1);
-        k_word tile = tile_of_32_rows(a, i);
-        largest_tile = tile > largest_tile ? tile : largest_tile;
-        k_int start = wrong ? 0 : offset - a.base;
-        if (a.indices.at && offset != before && start > 0 && start < a.count)
-            descents += index_at(a.indices, start) <= index_at(a.indices, start - 1);
+    EACH_MATRIX(m, a.batch) {
+        struct k_check_offsets one = a;
+        one.offsets = indices_from(a.offsets, m * a.offsets_stride);
+        one.indices = indices_from(a.indices, m * a.indices_stride);
+        EACH(i, a.rows + 1) {
+            k_int offset = index_at(one.offsets, i);
+            k_int before = i ? index_at(one.offsets, i - 1) : a.base;
+            int wrong = outside(offset, a.base, a.count + 1) || offset < before ||
+                        (i == 0 && offset != a.base) ||
+                        (i == a.rows && offset != a.base + a.count) ||
+                        (a.multiple_of > 1 && (offset - a.base) % a.multiple_of);
+            bad = keep_first(bad, wrong, m * a.offsets_stride + i);
+            empty = keep_first(empty, i && offset == before, i - 1);
+            k_word tile = tile_of_32_rows(one, i);
+            largest_tile = tile > largest_tile ? tile : largest_tile;
+            k_int start = wrong ? 0 : offset - a.base;
+            if (a.indices.at && offset != before && start > 0 && start < a.count)
+                descents += index_at(one.indices, start) <= index_at(one.indices, start - 1);
+        }
     }
     report(FINDING(bad_offset), bad);
     report(FINDING(empty_row), empty);
@@ -65,19 +71,22 @@ HELPER void check_entries(struct k_check_indices a, struct k_thread thread) {
     k_word row_descent = 0;
     k_word disorder = 0;
     k_int descents = 0;
-    EACH(i, a.count) {
-        k_int index = index_at(a.indices, i);
-        int descends = (index <= index_at(a.indices, i - (i > 0))) & (i > 0);
-        bad_index = keep_first(bad_index, outside(index, a.base, a.limit), a.origin + i);
-        if (a.rows.at) {
-            k_int row = index_at(a.rows, i);
-            k_int before = i ? index_at(a.rows, i - 1) : row;
-            bad_row = keep_first(bad_row, outside(row, a.base, a.row_limit), a.origin + i);
-            row_descent = keep_first(row_descent, row < before, i);
-            descends = row < before || (row == before && descends);
-            disorder = keep_first(disorder, descends, i);
+    EACH_MATRIX(m, a.batch) {
+        EACH(entry, a.count) {
+            k_int i = m * a.stride + entry;
+            k_int index = index_at(a.indices, i);
+            int descends = (index <= index_at(a.indices, i - (entry > 0))) & (entry > 0);
+            bad_index = keep_first(bad_index, outside(index, a.base, a.limit), i);
+            if (a.rows.at) {
+                k_int row = index_at(a.rows, i);
+                k_int before = index_at(a.rows, i - (entry > 0));
+                bad_row = keep_first(bad_row, outside(row, a.base, a.row_limit), i);
+                row_descent = keep_first(row_descent, row < before, i);
+                descends = row < before || (row == before && descends);
+                disorder = keep_first(disorder, descends, i);
+            }
+            descents += descends;
         }
-        descents += descends;
     }
     report(FINDING(bad_index), bad_index);
     report(FINDING(bad_row), bad_row);

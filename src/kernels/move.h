@@ -63,12 +63,17 @@ HELPER struct k_copy_dense plain_copy(struct k_copy_dense a, k_int size) {
 KERNEL(copy_dense) {
     k_int tiles = (a.inner + K_TILE - 1) / K_TILE * ((a.outer + K_TILE - 1) / K_TILE);
     k_int size = a.change || a.conjugate ? 0 : a.to_size;
-    EACH(work, tiles * K_BLOCK) {
-        if (size == 8)
-            copy_tile(plain_copy(a, 8), work);
-        else if (size == 4)
-            copy_tile(plain_copy(a, 4), work);
-        else
-            copy_tile(a, work);
+    EACH_MATRIX(m, a.batch) {
+        struct k_copy_dense one = a;
+        one.to += (k_address)(m * a.to_batch_step * a.to_size);
+        one.from += (k_address)(m * a.from_batch_step * a.from_size);
+        EACH(work, tiles * K_BLOCK) {
+            if (size == 8)
+                copy_tile(plain_copy(one, 8), work);
+            else if (size == 4)
+                copy_tile(plain_copy(one, 4), work);
+            else
+                copy_tile(one, work);
+        }
     }
 }

@@ -6,6 +6,7 @@
 
 struct k_thread {
     k_int number, count;
+    k_int matrix, matrices; /* its first in a batch, and how many are taken at once */
 };
 
 #ifdef __CUDA__
@@ -15,7 +16,8 @@ struct k_thread {
     extern "C" __attribute__((global)) void name(struct k_##name a) {                              \
         k_int first = (k_int)__nvvm_read_ptx_sreg_ctaid_x() * K_BLOCK;                             \
         name##_body(a, {first + __nvvm_read_ptx_sreg_tid_x(),                                      \
-                        (k_int)__nvvm_read_ptx_sreg_nctaid_x() * K_BLOCK});                        \
+                        (k_int)__nvvm_read_ptx_sreg_nctaid_x() * K_BLOCK,                          \
+                        __nvvm_read_ptx_sreg_ctaid_y(), __nvvm_read_ptx_sreg_nctaid_y()});         \
     }                                                                                              \
     HELPER void name##_body(struct k_##name a, struct k_thread thread)
 #define AT(type, address) ((__attribute__((address_space(1))) type *)(address))
@@ -37,10 +39,18 @@ struct k_thread {
 #define ATOMIC_OR(address, value) __atomic_fetch_or(AT(unsigned, address), value, __ATOMIC_RELAXED)
 #endif
 
-#define EACH(i, end) for (k_int i = thread.number; (i) < (end); (i) += thread.count)
+/* Unrolling these would only make the driver compile for longer. */
+#define EACH(i, end) ROLLED for (k_int i = thread.number; (i) < (end); (i) += thread.count)
+#define EACH_MATRIX(m, end)                                                                        \
+    ROLLED for (k_int m = thread.matrix; (m) < (end); (m) += thread.matrices)
 
 HELPER k_int index_at(struct k_indices array, k_int i) {
     return array.wide ? AT(const k_int, array.at)[i] : AT(const int, array.at)[i];
+}
+
+HELPER struct k_indices indices_from(struct k_indices array, k_int first) {
+    array.at += (k_address)first << (array.wide ? 3 : 2);
+    return array;
 }
 
 /* The first position in [low, high) whose element is at least value, or high. */

@@ -31,6 +31,7 @@ static void release_in_order(unsigned order) {
 }
 
 TEST(every_order_of_release_leaves_nothing) {
+    release_in_order(0); /* so that the kernels are loaded */
     long live = fake.live;
     for (unsigned order = 0; order < 5040; order++) {
         release_in_order(order);

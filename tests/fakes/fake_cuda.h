@@ -21,7 +21,8 @@ struct fake {
     int (*hook)(const char *name);
 
     atomic_long live; /* allocations, handles and descriptors */
-    atomic_long inits, synchronisations, waits, device_allocations;
+    atomic_long inits, synchronisations, waits, device_allocations, modules_loaded;
+    atomic_long resets;   /* each gives the CUDA contexts new ids */
     int spgemm_algorithm; /* of the last SpGEMM */
 };
 

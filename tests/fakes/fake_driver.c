@@ -46,6 +46,11 @@ static void *retain_primary(int device) {
     return &contexts[device];
 }
 
+static void *new_module(void) {
+    fake.modules_loaded++;
+    return fake_new(1);
+}
+
 /* A function that only answers. */
 #define ANSWER(name, parameters, assignment)                                                       \
     int name parameters {                                                                          \
@@ -71,7 +76,7 @@ ANSWER(cuStreamIsCapturing, (void *stream, int *status), *status = stream && fak
 ANSWER(cuStreamSynchronize, (void), fake.synchronisations++)
 ANSWER(cuStreamWaitEvent, (void), fake.waits++)
 ANSWER(cuEventCreate, (void **event), *event = fake_new(1))
-ANSWER(cuModuleLoadData, (void **module), *module = fake_new(1))
+ANSWER(cuModuleLoadData, (void **module), *module = new_module())
 ANSWER(cuMemcpyHtoDAsync_v2, (void *to, const void *from, size_t size), memcpy(to, from, size))
 ANSWER(cuMemcpyDtoHAsync_v2, (void *to, const void *from, size_t size), memcpy(to, from, size))
 ANSWER(cuMemcpyDtoDAsync_v2, (void *to, const void *from, size_t size), memcpy(to, from, size))
@@ -86,6 +91,15 @@ int cuCtxPushCurrent_v2(void *context) {
 
 int cuCtxPopCurrent_v2(void **context) {
     *context = stack[--depth];
+    return 0;
+}
+
+int cuCtxGetId(void *context, unsigned long long *id) {
+    *id = (unsigned long long)(*(int *)current() + 2 * fake.resets);
+    return 0;
+}
+
+int cuThreadExchangeStreamCaptureMode(void) {
     return 0;
 }
 
@@ -166,18 +180,22 @@ int cuPointerGetAttributes(unsigned count, const int *attributes, void **answers
 }
 
 /* A few threads, the last one first, so that no result can depend on their order. */
-#define RUNNER(name)                                                                               \
-    static void run_##name(const void *arguments) {                                                \
-        for (k_int thread = 4; thread >= 0; thread--)                                              \
-            name(*(const struct k_##name *)arguments, (struct k_thread){thread, 5});               \
+#define K_KERNEL(name, ...)                                                                        \
+    static void run_##name(const void *arguments, k_int matrices) {                                \
+        for (k_int i = 3 * matrices - 1; i >= 0; i--)                                              \
+            name(*(const struct k_##name *)arguments,                                              \
+                 (struct k_thread){i % 3, 3, i / 3, matrices});                                    \
     }
-CSL_KERNELS(RUNNER)
+#include "kernels/kernels.def"
+#undef K_KERNEL
 
-#define ENTRY(name) {#name, run_##name},
 static struct kernel {
     const char *name;
-    void (*run)(const void *arguments);
-} kernels[] = {CSL_KERNELS(ENTRY)};
+    void (*run)(const void *arguments, k_int matrices);
+} kernels[] = {
+#define K_KERNEL(name, ...) {#name, run_##name},
+#include "kernels/kernels.def"
+};
 
 int cuModuleGetFunction(struct kernel **function, void *module, const char *name) {
     STEP_IN_CONTEXT(UNKNOWN_ERROR);
@@ -191,6 +209,6 @@ int cuLaunchKernel(const struct kernel *function, unsigned blocks, unsigned y, u
                    unsigned threads, unsigned ty, unsigned tz, unsigned shared, void *stream,
                    void **arguments) {
     STEP_IN_CONTEXT(UNKNOWN_ERROR);
-    function->run(arguments[0]);
+    function->run(arguments[0], y < 2 ? y : 2);
     return 0;
 }

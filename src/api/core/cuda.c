@@ -48,10 +48,10 @@ void csl_visit_end(struct csl_visit *visit) {
 static void destroy(void *object) {
     csl_cuda *cuda = object;
     struct csl_visit visit = {0};
-    if (cuda->module && csl_visit_begin_quietly(&visit, cuda)) {
-        CSL_CALL_QUIETLY(cuda->driver, cuModuleUnload, cuda->module);
-        csl_visit_end(&visit);
-    }
+    /* In a child, the lock of the modules may be held by a thread that is not there. */
+    if (cuda->modules && !is_inherited(cuda))
+        csl_modules_leave(cuda->modules, csl_visit_begin_quietly(&visit, cuda));
+    csl_visit_end(&visit);
     if (cuda->primary && !is_inherited(cuda))
         CSL_CALL_QUIETLY(cuda->driver, cuDevicePrimaryCtxRelease_v2, cuda->device);
     csl_release(cuda->driver);
@@ -75,23 +75,17 @@ static csl_status start(csl_cuda *cuda) {
     return csl_driver_start(&cuda->driver);
 }
 
-/* Loaded now, because a run under capture could not do it. */
-static csl_status load_kernels(csl_cuda *cuda) {
-    static const char ptx[] =
-#include "kernels/ptx.inc"
-        ;
-#define KERNEL_NAME(name) #name,
-    static const char *const names[] = {CSL_KERNELS(KERNEL_NAME)};
+static csl_status prepare(csl_cuda *cuda) {
     CSL_VISIT(cuda);
     csl_device_info info;
     CSL_TRY(CSL_CALL(cuda->driver, cuCtxGetDevice, &cuda->device));
     CSL_TRY(csl_device_query(cuda->device, &info));
     cuda->capability = info.capability;
-    CSL_TRY(CSL_CALL(cuda->driver, cuModuleLoadData, &cuda->module, ptx));
-    for (size_t i = 0; i < CSL_KERNEL_COUNT; i++)
-        CSL_TRY(
-            CSL_CALL(cuda->driver, cuModuleGetFunction, &cuda->kernels[i], cuda->module, names[i]));
-    return CSL_OK;
+    CSL_TRY(csl_modules_join(cuda->driver, &cuda->modules));
+    /* A driver that cannot compile must fail here, where callers choose their path. Nearly every
+     * program needs this kernel. */
+    void *function;
+    return csl_modules_get(cuda->modules, CSL_KERNEL_check_indices, &function);
 }
 
 csl_status csl_cuda_create(int device, csl_cuda **cuda) {
@@ -103,7 +97,7 @@ csl_status csl_cuda_create(int device, csl_cuda **cuda) {
     CSL_TRY(CSL_CALL(made->driver, cuDeviceGet, &made->device, device));
     CSL_TRY(CSL_CALL(made->driver, cuDevicePrimaryCtxRetain, &made->raw, made->device));
     made->primary = true;
-    CSL_TRY(load_kernels(made));
+    CSL_TRY(prepare(made));
     *cuda = csl_retain(made);
     return CSL_OK;
 }
@@ -116,7 +110,7 @@ csl_status csl_cuda_adopt(void *cu_context, csl_cuda **cuda) {
     if (!made->raw)
         CSL_TRY(CSL_CALL(made->driver, cuCtxGetCurrent, &made->raw));
     CSL_REQUIRE(made->raw, "cu_context is NULL, and this thread has no current CUDA context");
-    CSL_TRY(load_kernels(made));
+    CSL_TRY(prepare(made));
     *cuda = csl_retain(made);
     return CSL_OK;
 }

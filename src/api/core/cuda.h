@@ -1,17 +1,9 @@
-/* A CUDA context, with our kernels loaded into it. */
+/* A CUDA context, with our kernels in it. */
 #ifndef CSL_API_CUDA_H
 #define CSL_API_CUDA_H
 
+#include "api/core/modules.h"
 #include "api/core/object.h"
-#include "kernels/kernels.h"
-#include "loader/call.h"
-
-enum csl_kernel {
-#define KERNEL_ID(name) CSL_KERNEL_##name,
-    CSL_KERNELS(KERNEL_ID)
-#undef KERNEL_ID
-        CSL_KERNEL_COUNT
-};
 
 struct csl_cuda {
     struct csl_object object;
@@ -20,8 +12,7 @@ struct csl_cuda {
     int device, capability;
     bool primary;   /* retained by us */
     unsigned forks; /* how many forks lay behind the process that made it */
-    void *module;
-    void *kernels[CSL_KERNEL_COUNT];
+    struct csl_modules *modules;
 };
 
 struct csl_stream {

@@ -7,28 +7,35 @@ _Static_assert(SAME(F16) && SAME(BF16) && SAME(F32) && SAME(F64) && SAME(C32) &&
                    SAME(I8) && SAME(I32),
                "kernels take a csl_type as it is");
 
-/* Enough to fill the largest GPU a few times over. Each thread strides over the rest. */
-enum { MOST_BLOCKS = 4096 };
+csl_status csl_preload(csl_context *context, enum csl_kernel kernel) {
+    void *function;
+    return csl_modules_get(context->cuda->modules, kernel, &function);
+}
 
-csl_status csl_launch(csl_context *context, enum csl_kernel kernel, int64_t threads,
-                      void *arguments) {
+csl_status csl_launch_grid(csl_context *context, enum csl_kernel kernel, struct csl_grid grid,
+                           const void *arguments) {
+    void *function;
+    CSL_TRY(csl_modules_get(context->cuda->modules, kernel, &function));
+    return CSL_DRIVER(context, cuLaunchKernel, function, grid.x, grid.y, grid.z, K_BLOCK, 1, 1,
+                      grid.shared_bytes, context->raw_stream, (void **)&arguments, NULL);
+}
+
+csl_status csl_launch_strided(csl_context *context, enum csl_kernel kernel, int64_t threads,
+                              int64_t batch, int64_t most_blocks, const void *arguments) {
     if (threads <= 0)
         return CSL_OK;
-    int64_t blocks = (threads - 1) / K_BLOCK + 1;
-    /* Each thread of these ends with an atomic addition. */
-    if (kernel <= CSL_KERNEL_profile_rows && blocks > MOST_BLOCKS / 4)
-        blocks = MOST_BLOCKS / 4;
-    return CSL_DRIVER(context, cuLaunchKernel, context->cuda->kernels[kernel],
-                      blocks < MOST_BLOCKS ? (unsigned)blocks : MOST_BLOCKS, 1, 1, K_BLOCK, 1, 1, 0,
-                      context->raw_stream, &arguments, NULL);
+    int64_t x = csl_min(K_PARTS(threads, K_BLOCK), most_blocks);
+    int64_t y = csl_min(batch, most_blocks / x);
+    return csl_launch_grid(context, kernel, (struct csl_grid){(unsigned)x, (unsigned)y, 1},
+                           arguments);
 }
 
 csl_status csl_convert_indices(csl_context *context, csl_buffer *to, const csl_buffer *from,
                                int64_t count, int64_t add) {
     if (from && from->type == to->type && !add)
         return csl_gather(context, to, from, NULL, count, false);
-    return CSL_LAUNCH(context, convert_indices, count, csl_indices(to, 0), csl_indices(from, 0),
-                      count, add);
+    return CSL_LAUNCH(context, convert_indices, .to = csl_indices(to, 0),
+                      .from = csl_indices(from, 0), .count = count, .add = add);
 }
 
 csl_status csl_new_indices(csl_context *context, csl_allocator *allocate, csl_type type,
@@ -42,16 +49,18 @@ csl_status csl_gather(csl_context *context, csl_buffer *to, const csl_buffer *fr
     if (!map && !conjugate && count)
         return CSL_DRIVER(context, cuMemcpyDtoDAsync_v2, to->address, from->address,
                           csl_bytes(to->type, count), context->raw_stream);
-    return CSL_LAUNCH(context, gather, count, to->address, from->address, csl_indices(map, 0),
-                      count, (k_int)csl_type_size(to->type), conjugate && csl_is_complex(to->type));
+    return CSL_LAUNCH(context, gather, .to = to->address, .from = from->address,
+                      .map = csl_indices(map, 0), .count = count,
+                      .size = (k_int)csl_type_size(to->type),
+                      .conjugate = conjugate && csl_is_complex(to->type));
 }
 
 csl_status csl_fill(csl_context *context, nv_address to, csl_type type, int64_t count,
                     const void *element) {
     k_word words[2] = {0};
     memcpy(words, element, csl_type_size(type));
-    return CSL_LAUNCH(context, fill, count, to, count, (k_int)csl_type_size(type), words[0],
-                      words[1]);
+    return CSL_LAUNCH(context, fill, .to = to, .count = count, .size = (k_int)csl_type_size(type),
+                      .low = words[0], .high = words[1]);
 }
 
 csl_status csl_prefix_sum(csl_context *context, csl_buffer *numbers, int64_t *last) {
@@ -69,12 +78,12 @@ csl_status csl_prefix_sum(csl_context *context, csl_buffer *numbers, int64_t *la
     for (size_t i = 0; i < top; i++) {
         total -= counts[i + 1];
         levels[i + 1] = csl_address(sums, total);
-        CSL_TRY(
-            CSL_LAUNCH(context, sum_chunks, counts[i + 1], levels[i + 1], levels[i], counts[i]));
+        CSL_TRY(CSL_LAUNCH(context, sum_chunks, .sums = levels[i + 1], .numbers = levels[i],
+                           .count = counts[i]));
     }
     counts[top + 1] = 1;
     for (size_t i = top + 1; i-- > 0;)
-        CSL_TRY(
-            CSL_LAUNCH(context, spread_chunks, counts[i + 1], levels[i + 1], levels[i], counts[i]));
+        CSL_TRY(CSL_LAUNCH(context, spread_chunks, .sums = levels[i + 1], .numbers = levels[i],
+                           .count = counts[i]));
     return csl_read_index(context, numbers, numbers->count - 1, last);
 }

@@ -4,12 +4,32 @@
 
 #include "api/core/buffer.h"
 
-csl_status csl_launch(csl_context *context, enum csl_kernel kernel, int64_t threads,
-                      void *arguments);
+/* For a plan: has a kernel compiled now, so that no run has to wait for that. */
+csl_status csl_preload(csl_context *context, enum csl_kernel kernel);
 
-/* The arguments are the initialisers of the kernel's struct. */
-#define CSL_LAUNCH(context, name, threads, ...)                                                    \
-    csl_launch(context, CSL_KERNEL_##name, threads, &(struct k_##name){__VA_ARGS__})
+/* CUDA's limit for y and z. */
+enum { CSL_GRID_LIMIT = 65535 };
+
+struct csl_grid {
+    unsigned x, y, z, shared_bytes;
+};
+
+csl_status csl_launch_grid(csl_context *context, enum csl_kernel kernel, struct csl_grid grid,
+                           const void *arguments);
+
+/* For a kernel whose threads stride over the work, and over the matrices of a batch. */
+csl_status csl_launch_strided(csl_context *context, enum csl_kernel kernel, int64_t threads,
+                              int64_t batch, int64_t most_blocks, const void *arguments);
+
+#define K_KERNEL(name, threads, batch, most_blocks)                                                \
+    static inline csl_status csl_launch_##name(csl_context *context, const struct k_##name *a) {   \
+        return csl_launch_strided(context, CSL_KERNEL_##name, threads, batch, most_blocks, a);     \
+    }
+#include "kernels/kernels.def"
+#undef K_KERNEL
+
+/* The arguments are the named initialisers of the kernel's struct. */
+#define CSL_LAUNCH(context, name, ...) csl_launch_##name(context, &(struct k_##name){__VA_ARGS__})
 
 /* An index buffer, which may be NULL, from some element on. */
 static inline struct k_indices csl_indices(const csl_buffer *buffer, int64_t first) {

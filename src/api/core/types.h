@@ -4,6 +4,14 @@
 
 #include "api/core/object.h"
 
+static inline int64_t csl_min(int64_t one, int64_t other) {
+    return one < other ? one : other;
+}
+
+static inline int64_t csl_max(int64_t one, int64_t other) {
+    return one > other ? one : other;
+}
+
 /* csl_type_size, for a type that is known to exist. */
 static inline size_t csl_size_of(csl_type type) {
     static const unsigned char sizes[] = {

@@ -42,6 +42,11 @@ static inline int64_t csl_op_cols(const csl_spmat_fields *f, csl_op op) {
     return op == CSL_OP_NONE ? f->cols : f->rows;
 }
 
+/* How many structures a batch has. */
+static inline int64_t csl_structures(const csl_spmat_fields *f) {
+    return f->offsets_stride || f->indices_stride ? f->batch_count : 1;
+}
+
 /* The same arrays as rows: CSC becomes the CSR of the transpose. No buffer is retained. */
 csl_spmat_fields csl_as_stored(const csl_spmat_fields *fields);
 

@@ -31,9 +31,9 @@ static csl_status check_range(csl_context *context, const csl_spvec_fields *f, c
     struct k_findings found;
     int64_t descents;
     CSL_TRY(csl_findings_begin(context, &findings));
-    CSL_TRY(CSL_LAUNCH(context, check_indices, f->nnz, .findings = findings->address,
+    CSL_TRY(CSL_LAUNCH(context, check_indices, .findings = findings->address,
                        .indices = csl_indices(f->indices, 0), .count = f->nnz, .base = f->base,
-                       .limit = f->size));
+                       .limit = f->size, .batch = 1));
     CSL_TRY(csl_findings_end(context, findings, &found, &descents));
     *rising = descents == 0;
     return csl_report_index(context, found.bad_index, f->indices, name, "indices", f->base,
@@ -49,8 +49,8 @@ static csl_status check_distinct(csl_context *context, const csl_spvec_fields *f
     CSL_TRY(csl_findings_begin(context, &findings));
     CSL_TRY(csl_temporary(context, CSL_I32, f->size / 32 + 1, &seen));
     CSL_TRY(csl_buffer_zero(context, seen));
-    CSL_TRY(CSL_LAUNCH(context, find_repeat, f->nnz, findings->address, seen->address,
-                       csl_indices(f->indices, 0), f->nnz, f->base));
+    CSL_TRY(CSL_LAUNCH(context, find_repeat, .findings = findings->address, .seen = seen->address,
+                       .indices = csl_indices(f->indices, 0), .count = f->nnz, .base = f->base));
     CSL_TRY(csl_findings_end(context, findings, &found, &unused));
     if (found.disorder)
         return CSL_FAIL(CSL_ERR_STRUCTURE,

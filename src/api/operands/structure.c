@@ -17,32 +17,30 @@ static csl_status queue_ell_check(csl_context *context, const csl_spmat *matrix,
     bool sliced = f->format == CSL_SLICED_ELL;
     int64_t rows = sliced ? f->rows : f->rows / f->block_size;
     int64_t stored_rows = sliced ? (matrix->lengths.offsets - 1) * f->slice_size : rows;
-    return CSL_LAUNCH(context, check_padding, stored_rows, .findings = findings,
+    return CSL_LAUNCH(context, check_padding, .findings = findings,
                       .offsets = csl_indices(f->offsets, 0), .indices = csl_indices(f->indices, 0),
                       .rows = rows, .stored_rows = stored_rows, .base = f->base,
                       .limit = index_limit(f), .slice_size = f->slice_size,
                       .width = sliced ? 0 : f->ell_cols / f->block_size);
 }
 
-static csl_status queue_check(csl_context *context, const csl_spmat *matrix, int64_t batch,
-                              nv_address findings) {
+static csl_status queue_check(csl_context *context, const csl_spmat *matrix, nv_address findings) {
     const csl_spmat_fields *f = &matrix->fields;
     const struct csl_lengths *lengths = &matrix->lengths;
     bool ell = csl_traits(f)->has_padding;
-    int64_t first_offset = batch * f->offsets_stride;
-    int64_t first = batch * f->indices_stride;
-    CSL_TRY(CSL_LAUNCH(context, check_offsets, lengths->offsets, .findings = findings,
-                       .offsets = csl_indices(f->offsets, first_offset),
-                       .indices = csl_indices(ell ? NULL : f->indices, first),
+    CSL_TRY(CSL_LAUNCH(context, check_offsets, .findings = findings,
+                       .offsets = csl_indices(f->offsets, 0),
+                       .indices = csl_indices(ell ? NULL : f->indices, 0),
                        .rows = lengths->offsets - 1, .count = lengths->indices, .base = f->base,
-                       .multiple_of = ell ? f->slice_size : 1, .origin = first_offset));
+                       .multiple_of = ell ? f->slice_size : 1, .batch = csl_structures(f),
+                       .offsets_stride = f->offsets_stride, .indices_stride = f->indices_stride));
     if (ell)
         return queue_ell_check(context, matrix, findings);
-    return CSL_LAUNCH(context, check_indices, lengths->indices, .findings = findings,
-                      .indices = csl_indices(f->indices, first),
-                      .rows = csl_indices(f->row_indices, first), .count = lengths->indices,
-                      .base = f->base, .limit = index_limit(f), .row_limit = f->rows,
-                      .origin = first);
+    return CSL_LAUNCH(context, check_indices, .findings = findings,
+                      .indices = csl_indices(f->indices, 0), .rows = csl_indices(f->row_indices, 0),
+                      .count = lengths->indices, .base = f->base, .limit = index_limit(f),
+                      .row_limit = f->rows, .batch = csl_structures(f),
+                      .stride = f->indices_stride);
 }
 
 static csl_status report_offset(csl_context *context, const csl_spmat *matrix, const char *name,
@@ -87,9 +85,7 @@ static csl_status check_structure(csl_context *context, csl_spmat *matrix, const
     CSL_AUTO csl_buffer *findings = NULL;
     csl_drop_row_list(matrix);
     CSL_TRY(csl_findings_begin(context, &findings));
-    int64_t structures = f->offsets_stride || f->indices_stride ? f->batch_count : 1;
-    for (int64_t batch = 0; batch < structures; batch++)
-        CSL_TRY(queue_check(context, matrix, batch, findings->address));
+    CSL_TRY(queue_check(context, matrix, findings->address));
     struct k_findings found;
     int64_t count;
     CSL_TRY(csl_findings_end(context, findings, &found, &count));

@@ -32,22 +32,18 @@ csl_status csl_view_copy(csl_context *context, const struct csl_view *to,
                          const struct csl_view *from) {
     int64_t inner = to->row_major ? to->cols : to->rows;
     int64_t outer = to->row_major ? to->rows : to->cols;
-    int64_t tiles = ((inner + K_TILE - 1) / K_TILE) * ((outer + K_TILE - 1) / K_TILE);
     int64_t row_step = from->row_major ? from->ld : 1;
     int64_t column_step = from->row_major ? 1 : from->ld;
     column_step = from->cols < to->cols ? 0 : column_step;
-    for (int64_t batch = 0; batch < to->batch_count; batch++)
-        CSL_TRY(CSL_LAUNCH(context, copy_dense, tiles * K_BLOCK,
-                           .to = csl_view_piece(*to, batch, 0, to->cols).address,
-                           .from = csl_view_piece(*from, batch, 0, to->cols).address,
-                           .inner = inner, .outer = outer, .to_step = to->ld,
-                           .from_inner_step = to->row_major ? column_step : row_step,
-                           .from_outer_step = to->row_major ? row_step : column_step,
-                           .to_size = (k_int)csl_type_size(to->type),
-                           .from_size = (k_int)csl_type_size(from->type),
-                           .conjugate = from->conjugate,
-                           .change = change_between(to->type, from->type)));
-    return CSL_OK;
+    return CSL_LAUNCH(context, copy_dense, .to = to->address, .from = from->address, .inner = inner,
+                      .outer = outer, .to_step = to->ld,
+                      .from_inner_step = to->row_major ? column_step : row_step,
+                      .from_outer_step = to->row_major ? row_step : column_step,
+                      .batch = to->batch_count, .to_batch_step = to->batch_stride,
+                      .from_batch_step = from->batch_count > 1 ? from->batch_stride : 0,
+                      .to_size = (k_int)csl_type_size(to->type),
+                      .from_size = (k_int)csl_type_size(from->type), .conjugate = from->conjugate,
+                      .change = change_between(to->type, from->type));
 }
 
 csl_status csl_view_zero(csl_context *context, const struct csl_view *view) {

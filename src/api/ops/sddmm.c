@@ -77,6 +77,7 @@ static csl_status prepare(struct sddmm *s) {
     factors_of(s, csl_planned_view(plan, 0), csl_planned_view(plan, 1), &left, &right);
     s->no_terms = !left.cols;
     left.cols = right.rows = s->no_terms ? 1 : left.cols;
+    CSL_TRY(csl_plan_make_slots(plan));
     CSL_TRY(open_port(s, &s->left, &left));
     CSL_TRY(open_port(s, &s->right, &right));
     csl_sparse_share(plan->operands.matrix, &s->sparse);

@@ -76,11 +76,13 @@ static bool ran_short(csl_status status) {
 static csl_status append_rows(csl_context *context, const csl_spmat_fields *from, int64_t first_row,
                               int64_t rows, int64_t first_entry, int64_t entries,
                               csl_spmat_fields *to) {
-    CSL_TRY(CSL_LAUNCH(context, convert_indices, rows + 1, csl_indices(to->offsets, to->rows),
-                       csl_indices(from->offsets, first_row), rows + 1, to->nnz - first_entry));
-    CSL_TRY(CSL_LAUNCH(context, convert_indices, entries, csl_indices(to->indices, to->nnz),
-                       csl_indices(from->indices, first_entry), entries, 0));
-    CSL_TRY(CSL_LAUNCH(context, gather, entries, .to = csl_address(to->values, to->nnz),
+    CSL_TRY(CSL_LAUNCH(context, convert_indices, .to = csl_indices(to->offsets, to->rows),
+                       .from = csl_indices(from->offsets, first_row), .count = rows + 1,
+                       .add = to->nnz - first_entry));
+    CSL_TRY(CSL_LAUNCH(context, convert_indices, .to = csl_indices(to->indices, to->nnz),
+                       .from = csl_indices(from->indices, first_entry), .count = entries,
+                       .add = 0));
+    CSL_TRY(CSL_LAUNCH(context, gather, .to = csl_address(to->values, to->nnz),
                        .from = csl_address(from->values, first_entry), .count = entries,
                        .size = (k_int)csl_type_size(to->values->type)));
     to->rows += rows;

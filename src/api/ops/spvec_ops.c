@@ -197,8 +197,8 @@ static csl_status dot_by_spmv(csl_context *context, csl_op op, const csl_spvec_f
     CSL_AUTO csl_spmat *column = NULL;
     CSL_AUTO csl_dnvec *sum = NULL;
     CSL_TRY(csl_new_indices(context, csl_temporary, x->indices->type, NULL, 2, x->base, &offsets));
-    CSL_TRY(CSL_LAUNCH(context, convert_indices, 1, csl_indices(offsets, 1), csl_indices(NULL, 0),
-                       1, x->base + x->nnz));
+    CSL_TRY(CSL_LAUNCH(context, convert_indices, .to = csl_indices(offsets, 1),
+                       .from = csl_indices(NULL, 0), .count = 1, .add = x->base + x->nnz));
     const csl_spmat_fields f = {CSL_CSC,
                                 x->size,
                                 1,

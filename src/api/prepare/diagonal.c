@@ -5,16 +5,18 @@ csl_status csl_find_diagonal(csl_context *context, csl_allocator *allocate,
                              const csl_spmat_fields *f, csl_buffer **positions) {
     int64_t count = f->rows < f->cols ? f->rows : f->cols;
     CSL_TRY(allocate(context, CSL_I64, count, positions));
-    return CSL_LAUNCH(context, find_diagonal, count, (*positions)->address,
-                      csl_indices(f->offsets, 0), csl_indices(f->indices, 0), count, f->base);
+    return CSL_LAUNCH(context, find_diagonal, .positions = (*positions)->address,
+                      .offsets = csl_indices(f->offsets, 0), .indices = csl_indices(f->indices, 0),
+                      .rows = count, .base = f->base);
 }
 
 csl_status csl_queue_diagonal_check(csl_context *context, const csl_buffer *positions,
                                     const csl_buffer *values, bool is_factor,
                                     const csl_buffer *first) {
-    return CSL_LAUNCH(context, check_diagonal, positions->count, first->address, positions->address,
-                      values->address, positions->count, csl_real_type(values->type) == CSL_F64,
-                      csl_is_complex(values->type) ? 2 : 1, is_factor);
+    return CSL_LAUNCH(context, check_diagonal, .first = first->address,
+                      .positions = positions->address, .values = values->address,
+                      .rows = positions->count, .wide = csl_real_type(values->type) == CSL_F64,
+                      .parts = csl_is_complex(values->type) ? 2 : 1, .is_factor = is_factor);
 }
 
 csl_status csl_find_singular_row(csl_context *context, const csl_buffer *positions,

@@ -1,4 +1,5 @@
 #include "api/prepare/plan.h"
+#include "api/core/launch.h"
 
 csl_status csl_plan_begin(csl_plan *plan, csl_context *context, enum csl_lifetime lifetime,
                           struct csl_operands operands) {
@@ -11,12 +12,20 @@ csl_status csl_plan_begin(csl_plan *plan, csl_context *context, enum csl_lifetim
     for (size_t i = 0; i < CSL_DENSE_OPERANDS; i++)
         csl_retain(operands.dense[i].dense);
     plan->allocate = lifetime == CSL_LASTING ? csl_allocate : csl_temporary;
-    /* A graph may replay a plan's run beside the context's other work, so it has slots
-     * of its own. */
-    if (lifetime == CSL_LASTING)
-        return csl_allocate(context, CSL_I8, CSL_SCALAR_SLOTS_SIZE, &plan->scalar_slots);
-    plan->scalar_slots = csl_retain(context->scalar_slots);
     return CSL_OK;
+}
+
+/* A graph may replay a plan's run beside the context's other work, so it has slots of its own. */
+csl_status csl_plan_make_slots(csl_plan *plan) {
+    csl_context *context = plan->context;
+    if (!csl_plan_is_lasting(plan)) {
+        plan->scalar_slots = csl_retain(context->scalar_slots);
+        return CSL_OK;
+    }
+    CSL_TRY(csl_preload(context, CSL_KERNEL_fill));
+    return plan->scalar_slots
+               ? CSL_OK
+               : csl_allocate(context, CSL_I8, CSL_SCALAR_SLOTS_SIZE, &plan->scalar_slots);
 }
 
 void csl_plan_end(csl_plan *plan) {

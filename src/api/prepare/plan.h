@@ -48,6 +48,9 @@ csl_status csl_plan_begin(csl_plan *plan, csl_context *context, enum csl_lifetim
                           struct csl_operands operands);
 void csl_plan_end(csl_plan *plan);
 
+/* For a plan that gives cuSPARSE two scalars, which may lie in different places. */
+csl_status csl_plan_make_slots(csl_plan *plan);
+
 static inline bool csl_plan_is_lasting(const csl_plan *plan) {
     return plan->allocate == csl_allocate;
 }

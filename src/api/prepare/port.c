@@ -1,4 +1,5 @@
 #include "api/prepare/port.h"
+#include "api/core/launch.h"
 
 static csl_status allocate_stage(csl_context *context, struct csl_port *port) {
     const struct csl_view *view = &port->view;
@@ -44,6 +45,7 @@ csl_status csl_port_open(csl_context *context, csl_allocator *allocate, struct c
     if (!needs_stage(port, operand))
         return CSL_OK;
     CSL_TRY(allocate_stage(context, port));
+    CSL_TRY(csl_preload(context, CSL_KERNEL_copy_dense));
     view->address = port->stage->address;
     return port->spare_row ? csl_buffer_zero(context, port->stage) : CSL_OK;
 }

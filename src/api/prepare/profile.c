@@ -8,8 +8,9 @@ csl_status csl_profile_rows(csl_context *context, const csl_spmat_fields *f,
     struct k_findings found;
     int64_t coherent_rows;
     CSL_TRY(csl_findings_begin(context, &findings));
-    CSL_TRY(CSL_LAUNCH(context, profile_rows, f->rows, findings->address,
-                       csl_indices(f->offsets, 0), csl_indices(f->indices, 0), f->rows, f->base));
+    CSL_TRY(CSL_LAUNCH(context, profile_rows, .findings = findings->address,
+                       .offsets = csl_indices(f->offsets, 0), .indices = csl_indices(f->indices, 0),
+                       .rows = f->rows, .base = f->base));
     CSL_TRY(csl_findings_end(context, findings, &found, &coherent_rows));
     *profile = (struct csl_profile){f->nnz, (int64_t)found.longest_row,
                                     coherent_rows >= f->rows / 4 * 3, f->indices->type == CSL_I32};

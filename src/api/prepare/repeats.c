@@ -14,15 +14,17 @@ static csl_status keep_marked(csl_context *context, const csl_spmat_fields *from
     csl_spmat_fields *f = &kept->fields;
     CSL_TRY(csl_expand(context, from, from->nnz, csl_temporary, &rows, csl_temporary, &cols));
     CSL_TRY(csl_temporary(context, CSL_I64, from->nnz + 1, &marks));
-    CSL_TRY(CSL_LAUNCH(context, mark, from->nnz + 1, marks->address, rows->address, cols->address,
-                       from->nnz, lower_only));
+    CSL_TRY(CSL_LAUNCH(context, mark, .marks = marks->address, .rows = rows->address,
+                       .cols = cols->address, .count = from->nnz, .lower_only = lower_only));
     CSL_TRY(csl_prefix_sum(context, marks, &f->nnz));
     CSL_TRY(csl_temporary(context, CSL_I32, f->nnz, &kept_rows));
     CSL_TRY(csl_temporary(context, CSL_I32, f->nnz, &kept->map));
     CSL_TRY(csl_allocate(context, CSL_I32, f->nnz, &f->indices));
     CSL_TRY(csl_allocate(context, from->values->type, f->nnz, &f->values));
-    CSL_TRY(CSL_LAUNCH(context, compact, from->nnz, marks->address, rows->address, cols->address,
-                       kept_rows->address, f->indices->address, kept->map->address, from->nnz));
+    CSL_TRY(CSL_LAUNCH(context, compact, .marks = marks->address, .rows = rows->address,
+                       .cols = cols->address, .to_rows = kept_rows->address,
+                       .to_cols = f->indices->address, .to_positions = kept->map->address,
+                       .count = from->nnz));
     return csl_compress(context, kept_rows, 0, f);
 }
 
@@ -47,9 +49,9 @@ static csl_status sum_runs(csl_context *context, const csl_spmat_fields *from,
     int64_t stretches = from->nnz - runs >= K_STRETCH - 1 ? from->nnz / K_STRETCH : 0;
     CSL_AUTO csl_buffer *sums = NULL;
     CSL_TRY(csl_temporary(context, CSL_C64, stretches, &sums));
-    CSL_TRY(CSL_LAUNCH(context, sum_stretches, stretches, .sums = sums->address,
-                       .values = values->address, .count = stretches, .type = values->type));
-    return CSL_LAUNCH(context, sum_runs, runs, .to = kept->fields.values->address,
+    CSL_TRY(CSL_LAUNCH(context, sum_stretches, .sums = sums->address, .values = values->address,
+                       .count = stretches, .type = values->type));
+    return CSL_LAUNCH(context, sum_runs, .to = kept->fields.values->address,
                       .values = values->address, .starts = kept->map->address,
                       .stretches = sums->address, .runs = runs, .count = from->nnz,
                       .type = values->type);
@@ -85,9 +87,9 @@ csl_status csl_sparse_distinct(csl_context *context, const csl_spmat *A, const c
     int64_t repeats;
     CSL_TRY(csl_expand(context, f, f->nnz, csl_temporary, &rows, csl_temporary, &cols));
     CSL_TRY(csl_findings_begin(context, &findings));
-    CSL_TRY(CSL_LAUNCH(context, check_indices, f->nnz, .findings = findings->address,
+    CSL_TRY(CSL_LAUNCH(context, check_indices, .findings = findings->address,
                        .indices = csl_indices(cols, 0), .rows = csl_indices(rows, 0),
-                       .count = f->nnz, .limit = f->cols, .row_limit = f->rows));
+                       .count = f->nnz, .limit = f->cols, .row_limit = f->rows, .batch = 1));
     CSL_TRY(csl_findings_end(context, findings, &found, &repeats));
     if (!repeats)
         return CSL_OK;

@@ -3,8 +3,9 @@
 #include "api/prepare/sparse.h"
 
 csl_status csl_list_rows(csl_context *context, const csl_spmat_fields *f, csl_buffer *rows) {
-    return CSL_LAUNCH(context, list_rows, (f->nnz + K_RUN - 1) / K_RUN, rows->address,
-                      csl_indices(f->offsets, 0), f->nnz, f->rows, f->base);
+    return CSL_LAUNCH(context, list_rows, .to_rows = rows->address,
+                      .offsets = csl_indices(f->offsets, 0), .count = f->nnz, .rows = f->rows,
+                      .base = f->base);
 }
 
 static void drop_offsets(struct csl_sparse *sparse) {

@@ -8,8 +8,9 @@ csl_status csl_sparse_slice(csl_context *context, int64_t most_stored, struct cs
     int64_t stored = 0;
     CSL_AUTO csl_buffer *starts = NULL;
     CSL_TRY(csl_temporary(context, CSL_I64, slices + 1, &starts));
-    CSL_TRY(CSL_LAUNCH(context, measure_slices, slices + 1, starts->address,
-                       csl_indices(from->offsets, 0), from->rows, slices));
+    CSL_TRY(CSL_LAUNCH(context, measure_slices, .sizes = starts->address,
+                       .offsets = csl_indices(from->offsets, 0), .rows = from->rows,
+                       .slices = slices));
     CSL_TRY(csl_prefix_sum(context, starts, &stored));
     /* Some releases refuse a slice taller than the matrix. Half the 32-bit range keeps every
      * position inside cuSPARSE's kernel from overflowing. */
@@ -28,10 +29,11 @@ csl_status csl_sparse_slice(csl_context *context, int64_t most_stored, struct cs
     CSL_TRY(csl_new_indices(context, csl_allocate, CSL_I32, starts, slices + 1, 0, &f->offsets));
     CSL_TRY(csl_allocate(context, CSL_I32, stored, &f->indices));
     CSL_TRY(csl_allocate(context, CSL_I32, stored, &sliced.map));
-    CSL_TRY(CSL_LAUNCH(context, fill_slices, slices * K_SLICE, starts->address, f->indices->address,
-                       sliced.map->address, csl_indices(from->offsets, 0),
-                       csl_indices(from->indices, 0), csl_indices(sparse->map, 0), from->rows,
-                       slices, from->base));
+    CSL_TRY(CSL_LAUNCH(context, fill_slices, .starts = starts->address,
+                       .to_indices = f->indices->address, .to_map = sliced.map->address,
+                       .offsets = csl_indices(from->offsets, 0),
+                       .indices = csl_indices(from->indices, 0), .map = csl_indices(sparse->map, 0),
+                       .rows = from->rows, .slices = slices, .base = from->base));
     csl_sparse_move(sparse, &sliced);
     return CSL_OK;
 }

@@ -33,7 +33,7 @@ csl_status csl_expand(csl_context *context, const csl_spmat_fields *f, int64_t c
     CSL_TRY(for_rows(context, CSL_I32, count, rows));
     CSL_TRY(for_cols(context, CSL_I32, count, cols));
     return CSL_LAUNCH(
-        context, expand, count, .to_rows = (*rows)->address, .to_cols = (*cols)->address,
+        context, expand, .to_rows = (*rows)->address, .to_cols = (*cols)->address,
         .offsets = csl_indices(f->offsets, 0), .row_indices = csl_indices(f->row_indices, 0),
         .indices = csl_indices(f->indices, 0), .layout = csl_traits(f)->layout, .count = count,
         .rows = f->rows, .cols = f->cols, .base = f->base,
@@ -44,8 +44,9 @@ csl_status csl_expand(csl_context *context, const csl_spmat_fields *f, int64_t c
 csl_status csl_compress(csl_context *context, const csl_buffer *rows, int base,
                         csl_spmat_fields *f) {
     CSL_TRY(csl_allocate(context, CSL_I32, f->rows + 1, &f->offsets));
-    return CSL_LAUNCH(context, compress, f->rows + 1, f->offsets->address, csl_indices(rows, 0),
-                      f->rows, f->nnz, base);
+    return CSL_LAUNCH(context, compress, .offsets = f->offsets->address,
+                      .row_numbers = csl_indices(rows, 0), .rows = f->rows, .count = f->nnz,
+                      .base = base);
 }
 
 /* The general way: list the coordinates, and sort them. */

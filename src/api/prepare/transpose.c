@@ -49,8 +49,8 @@ static csl_status transpose_entries(csl_context *context, const csl_spmat_fields
     CSL_AUTO csl_buffer *numbers = NULL;
     CSL_TRY(csl_new_indices(context, csl_temporary, CSL_I32, NULL, rows + 1, 0, &numbers));
     if (rows > nnz)
-        CSL_TRY(CSL_LAUNCH(context, convert_indices, 2, csl_indices(numbers, nnz),
-                           csl_indices(NULL, 0), 2, nnz - 1));
+        CSL_TRY(CSL_LAUNCH(context, convert_indices, .to = csl_indices(numbers, nnz),
+                           .from = csl_indices(NULL, 0), .count = 2, .add = nnz - 1));
     CSL_TRY(transpose(context, from, rows, numbers, numbers, to));
     CSL_TRY(csl_list_rows(context, from, numbers));
     if (from->base)

@@ -228,6 +228,7 @@ csl_status csl_route_build(csl_plan *plan, const struct csl_task *task,
     if (strategy_bytes(task, strategy) > budget)
         return CSL_OK;
     route->strategy = *strategy;
+    CSL_TRY(csl_plan_make_slots(plan));
     CSL_TRY(prepare_matrix(plan, task, budget, route));
     CSL_TRY(prepare_operands(plan, task, route));
     struct call call = {MEASURE, one, one};

@@ -23,14 +23,10 @@ static const struct steps {
         csl_pointer((s)->sparse.fields.offsets), csl_pointer((s)->sparse.fields.indices), 1,       \
         (s)->analysis.raw
 
-static int64_t smaller(int64_t one, int64_t other) {
-    return one < other ? one : other;
-}
-
 /* The columns that one call takes. */
 static int64_t width_of(const struct csl_solve *s) {
-    return smaller(smaller(s->c.view.cols, CSL_SAFE_COLUMNS),
-                   smaller(INT32_MAX / s->b.view.ld, INT32_MAX / s->c.view.ld));
+    return csl_min(csl_min(s->c.view.cols, CSL_SAFE_COLUMNS),
+                   csl_min(INT32_MAX / s->b.view.ld, INT32_MAX / s->c.view.ld));
 }
 
 static csl_status open_port(struct csl_solve *s, struct csl_port *port,
@@ -75,7 +71,7 @@ static void *column(const struct csl_port *port, int64_t which) {
 static csl_status apply(struct csl_solve *s, const void *alpha) {
     int64_t width = width_of(s);
     for (int64_t done = 0; done < s->c.view.cols; done += width) {
-        int64_t first = smaller(done, s->c.view.cols - width);
+        int64_t first = csl_min(done, s->c.view.cols - width);
         CSL_TRY(CSL_CALL_LIKE(s->plan.context->library, cusparseDbsrsm2_solve,
                               by_type[s->c.view.type - CSL_F32].solve, SHAPE(s), alpha, MATRIX(s),
                               column(&s->b, first), (int)s->b.view.ld, column(&s->c, first),

@@ -1,6 +1,7 @@
 /* SpMM with custom operators. cuSPARSE's plan keeps the operands' addresses, so ours holds their
  * buffers and refuses to run once an operand has moved on to another. */
 #include "api/core/defects.h"
+#include "api/core/launch.h"
 #include "api/ops/spmm_op/operators.h"
 #include "api/prepare/plan.h"
 #include "api/prepare/profile.h"
@@ -79,7 +80,7 @@ static csl_status handle_empty_rows(struct spmm_op *s, const csl_spmm_op_options
         return CSL_OK;
     s->clears_c = is_left_out(&options->add) && is_left_out(&options->epilogue);
     if (s->clears_c)
-        return CSL_OK;
+        return csl_preload(s->plan.context, CSL_KERNEL_copy_dense);
     return CSL_FAIL(CSL_ERR_STRUCTURE,
                     "A has a row with no entries, which has no sum under a custom "
                     "add or epilogue; give it an entry, or set options->skip_empty_rows");
