@@ -27,7 +27,7 @@ int main(void) {
     if (failed)
         fprintf(stderr, "%s\n", csl_last_error());
     else
-        printf("A x = [%g %g %g], which is %s, by %s\n", v[0], v[1], v[2],
+        printf("A x = [%g %g %g], which is %s, with %s\n", v[0], v[1], v[2],
                right ? "right" : "WRONG",
                csl_describe(csl_context_library(gpu), library, sizeof library));
     csl_release(A);

@@ -44,6 +44,7 @@ api_sources = files(
   'api/core/modules.c',
   'api/core/object.c',
   'api/core/pool.c',
+  'api/core/ptx.c',
   'api/core/scalar.c',
   'api/core/stream.c',
   'api/core/transfer.c',
@@ -63,10 +64,12 @@ api_sources = files(
   'api/ops/convert_dense.c',
   'api/ops/diagonal.c',
   'api/ops/factor.c',
+  'api/ops/product/by_cusparse.c',
+  'api/ops/product/by_kernels.c',
+  'api/ops/product/choose.c',
   'api/ops/product/product.c',
-  'api/ops/product/route.c',
-  'api/ops/product/strategy.c',
-  'api/ops/product/support.c',
+  'api/ops/product/soundness.c',
+  'api/ops/product/tuning.c',
   'api/ops/sddmm.c',
   'api/ops/solve/solve.c',
   'api/ops/solve/solve_blocks.c',
@@ -75,14 +78,12 @@ api_sources = files(
   'api/ops/spmm_op/operators.c',
   'api/ops/spmm_op/spmm_op.c',
   'api/ops/spvec_ops.c',
+  'api/prepare/coordinates.c',
   'api/prepare/diagonal.c',
   'api/prepare/plan.c',
   'api/prepare/port.c',
-  'api/prepare/profile.c',
   'api/prepare/publish.c',
   'api/prepare/repeats.c',
-  'api/prepare/row_list.c',
-  'api/prepare/sliced.c',
   'api/prepare/sparse.c',
   'api/prepare/transpose.c',
   'api/prepare/unfilled.c',
@@ -98,10 +99,14 @@ common = {
   'build_by_default': top_level,
 }
 
+python = find_program('python3', native: true)
+packed_ptx = custom_target(input: ['kernels/pack.py', 'kernels/modules.ptx'],
+  output: 'packed_ptx.inc', command: [python, '@INPUT@', '@OUTPUT@'])
+
 # Built twice: the static archive exports nothing, so that each plugin can embed its own copy.
-loader_static = static_library('cusparse-loader', loader_sources, api_sources,
+loader_static = static_library('cusparse-loader', loader_sources, api_sources, packed_ptx,
   c_args: section_args, pic: true, kwargs: common)
-loader_shared = shared_library('cusparse-loader', loader_sources, api_sources,
+loader_shared = shared_library('cusparse-loader', loader_sources, api_sources, packed_ptx,
   c_args: ['-DCSL_BUILDING_SHARED', '-fno-semantic-interposition'],
   link_args: '-Wl,-Bsymbolic-functions',
   version: meson.project_version(), soversion: 0, kwargs: common)

@@ -33,6 +33,7 @@ if not meson.is_cross_build()
     'docs': 'docs',
     'dropin': 'dropin',
     'gpu': 'python',
+    'kernels': 'ptx',
     'layers': 'layers',
     'plugins': 'plugins',
     'probe': 'probe',

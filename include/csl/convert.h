@@ -1,6 +1,6 @@
 /* Conversions. <csl/csl.h> has the rules that all calls share. The input has any format, and its
  * sizes and stored elements are below 2^31 (else CSL_ERR_UNSUPPORTED). A new matrix is sorted,
- * keeps the input's index type and base, and shares no memory with it. */
+ * keeps the input's index type, base, triangle and diagonal, and shares no memory with it. */
 #ifndef CSL_CONVERT_H
 #define CSL_CONVERT_H
 
@@ -12,11 +12,13 @@ CSL_BEGIN_DECLS
 CSL_API csl_status csl_spmat_convert(csl_context *context, csl_spmat *A, csl_format format,
                                      csl_spmat **result);
 
-/* op(A), in A's format if that is one of the three, and otherwise as CSR. */
+/* op(A), in A's format if that is one of the three, and otherwise as CSR. Transposing flips a
+ * triangle that was declared. */
 CSL_API csl_status csl_spmat_transpose(csl_context *context, csl_spmat *A, csl_op op,
                                        csl_spmat **result);
 
-/* A sorted, with repeated entries summed, in that format too. Summing needs a floating type. */
+/* A sorted, with repeated entries summed, in that format too. Summing needs a floating type; other
+ * entries keep their bits. */
 CSL_API csl_status csl_spmat_canonical(csl_context *context, csl_spmat *A, csl_spmat **result);
 
 /* A canonical zero-based CSR matrix from host triplets in any order. */

@@ -13,8 +13,9 @@
 
 CSL_BEGIN_DECLS
 
+/* Where the release would get the product wrong, our kernels compute it whatever is asked for. */
 typedef enum csl_algorithm {
-    CSL_ALG_AUTO,    /* a plan chooses from the structure, and may keep a faster copy */
+    CSL_ALG_AUTO,    /* cuSPARSE or our own kernels; a plan may keep a faster copy */
     CSL_ALG_DEFAULT, /* cuSPARSE's default */
     CSL_ALG1,        /* cuSPARSE's ALG1 for the matrix's format, and so on */
     CSL_ALG2,
@@ -31,8 +32,7 @@ typedef struct csl_product_options {
     void *reserved[6];
 } csl_product_options;
 
-/* y = alpha op(A) x + beta y. To avoid a cuSPARSE defect (docs/releases.md), the one-call form may
- * leave 4 bytes an entry with A, until A is released or its indices change. */
+/* y = alpha op(A) x + beta y. csl_describe says who computes a plan, and why. */
 CSL_API csl_status csl_spmv(csl_context *context, csl_scalar alpha, csl_spmat *A, csl_dnvec *x,
                             csl_scalar beta, csl_dnvec *y, const csl_product_options *options);
 CSL_API csl_status csl_spmv_plan(csl_context *context, csl_spmat *A, csl_dnvec *x, csl_dnvec *y,

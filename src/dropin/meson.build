@@ -1,6 +1,5 @@
 dropin_names = (have_cuda ? ['cusparse'] : []) + (have_cublas ? ['cublas'] : [])
 dropins = {}
-python = find_program('python3', native: true, required: have_cuda)
 
 foreach name : dropin_names
   forwarders = custom_target(name + '-forwarders',

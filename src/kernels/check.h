@@ -3,8 +3,9 @@
 #include "portable.h"
 
 #define FINDING(field) (a.findings + __builtin_offsetof(struct k_findings, field))
-#define ADD_TO_COUNT(amount)                                                                       \
-    ATOMIC_ADD(FINDING(counts) + (k_word)(thread.number % K_SLOTS) * 4 * sizeof(k_word), amount)
+#define ADD_TO(field, amount)                                                                      \
+    ATOMIC_ADD(FINDING(slots[0].field) + (k_word)thread.number % K_SLOTS * 4 * sizeof(k_word),     \
+               amount)
 
 /* A thread's positions only grow, so its first is all that it needs to report. */
 HELPER k_word keep_first(k_word kept, int found, k_int position) {
@@ -20,52 +21,55 @@ HELPER int outside(k_int index, k_int base, k_int limit) {
     return (k_word)index - (k_word)base >= (k_word)limit;
 }
 
-/* cuSPARSE can go wrong on a tile that spans exactly 32 rows. This is the largest size of tile that
- * could start in a row and do so. The last tile is cut short, so there any size could. */
-HELPER k_word tile_of_32_rows(struct k_check_offsets a, k_int row) {
-    if (row + 32 > a.rows)
-        return 0;
-    k_word start = (k_word)index_at(a.offsets, row) - (k_word)a.base;
-    k_word next = (k_word)index_at(a.offsets, row + 1) - (k_word)a.base;
-    k_word end = (k_word)index_at(a.offsets, row + 32) - (k_word)a.base;
-    if ((start + K_CSR_TILE_UNIT - 1) / K_CSR_TILE_UNIT * K_CSR_TILE_UNIT >= next)
-        return 0;
-    return end == (k_word)a.count ? ~(k_word)0 : end - start;
+HELPER int is_near(k_int one, k_int other, k_word distance) {
+    return (k_word)one - (k_word)other + distance <= 2 * distance;
 }
 
-KERNEL(check_offsets) {
-    k_word largest_tile = 0;
+/* The descents from one row to the next are taken off the count. */
+HELPER void check_offsets(struct k_check_structure a, struct k_thread thread) {
     k_word bad = 0;
     k_word empty = 0;
+    k_int longest = 0;
     k_int descents = 0;
+    int coherent = 0;
+    int banded = 0;
     EACH_MATRIX(m, a.batch) {
-        struct k_check_offsets one = a;
-        one.offsets = indices_from(a.offsets, m * a.offsets_stride);
-        one.indices = indices_from(a.indices, m * a.indices_stride);
+        struct k_indices offsets = indices_from(a.offsets, m * a.offsets_stride);
+        struct k_indices indices = indices_from(a.indices, m * a.indices_stride);
         EACH(i, a.rows + 1) {
-            k_int offset = index_at(one.offsets, i);
-            k_int before = i ? index_at(one.offsets, i - 1) : a.base;
-            int wrong = outside(offset, a.base, a.count + 1) || offset < before ||
-                        (i == 0 && offset != a.base) ||
-                        (i == a.rows && offset != a.base + a.count) ||
-                        (a.multiple_of > 1 && (offset - a.base) % a.multiple_of);
+            k_int start = (k_int)((k_word)index_at(offsets, i) - (k_word)a.base);
+            k_int before = i ? (k_int)((k_word)index_at(offsets, i - 1) - (k_word)a.base) : start;
+            int wrong = outside(start, 0, a.count + 1) || outside(before, 0, start + 1) ||
+                        (i == 0 && start) || (i == a.rows && start != a.count);
             bad = keep_first(bad, wrong, m * a.offsets_stride + i);
-            empty = keep_first(empty, i && offset == before, i - 1);
-            k_word tile = tile_of_32_rows(one, i);
-            largest_tile = tile > largest_tile ? tile : largest_tile;
-            k_int start = wrong ? 0 : offset - a.base;
-            if (a.indices.at && offset != before && start > 0 && start < a.count)
-                descents += index_at(one.indices, start) <= index_at(one.indices, start - 1);
+            empty = keep_first(empty, i && start == before, i - 1);
+            if (wrong || start == before)
+                continue;
+            longest = start - before > longest ? start - before : longest;
+            if (a.padded || start == a.count)
+                continue;
+            k_int first = index_at(indices, start);
+            k_int last = index_at(indices, start - 1);
+            descents += first <= last;
+            if ((unsigned)i % K_SAMPLE || !before)
+                continue;
+            coherent += is_near(first, index_at(indices, before), 4) &&
+                        is_near(last, index_at(indices, before - 1), 4);
+            banded += is_near(first, i, K_BAND) && is_near(last, i, K_BAND);
         }
     }
     report(FINDING(bad_offset), bad);
     report(FINDING(empty_row), empty);
-    report(FINDING(tile_of_32_rows), largest_tile);
+    report(FINDING(longest_row), (k_word)longest);
     if (descents)
-        ADD_TO_COUNT(-descents);
+        ADD_TO(count, -descents);
+    if (coherent)
+        ADD_TO(coherent_rows, coherent);
+    if (banded)
+        ADD_TO(banded_rows, banded);
 }
 
-HELPER void check_entries(struct k_check_indices a, struct k_thread thread) {
+HELPER void check_entries(struct k_check_structure a, struct k_thread thread) {
     k_word bad_index = 0;
     k_word bad_row = 0;
     k_word row_descent = 0;
@@ -73,13 +77,13 @@ HELPER void check_entries(struct k_check_indices a, struct k_thread thread) {
     k_int descents = 0;
     EACH_MATRIX(m, a.batch) {
         EACH(entry, a.count) {
-            k_int i = m * a.stride + entry;
+            k_int i = m * a.indices_stride + entry;
             k_int index = index_at(a.indices, i);
             int descends = (index <= index_at(a.indices, i - (entry > 0))) & (entry > 0);
             bad_index = keep_first(bad_index, outside(index, a.base, a.limit), i);
-            if (a.rows.at) {
-                k_int row = index_at(a.rows, i);
-                k_int before = index_at(a.rows, i - (entry > 0));
+            if (a.row_indices.at) {
+                k_int row = index_at(a.row_indices, i);
+                k_int before = index_at(a.row_indices, i - (entry > 0));
                 bad_row = keep_first(bad_row, outside(row, a.base, a.row_limit), i);
                 row_descent = keep_first(row_descent, row < before, i);
                 descends = row < before || (row == before && descends);
@@ -93,18 +97,19 @@ HELPER void check_entries(struct k_check_indices a, struct k_thread thread) {
     report(FINDING(row_descent), row_descent);
     report(FINDING(disorder), disorder);
     if (descents)
-        ADD_TO_COUNT(descents);
+        ADD_TO(count, descents);
 }
 
-/* The usual case has constants, so that the compiler drops the branches on them. */
-KERNEL(check_indices) {
-    if (a.indices.wide || a.rows.at) {
+KERNEL(check_structure) {
+    if (!MAY_BE(K_WIDE))
+        a.offsets.wide = a.indices.wide = 0;
+    if (!MAY_BE(K_OTHER_LAYOUT))
+        a.row_indices.at = 0;
+    settle_batch(&a.batch, &thread);
+    if (a.offsets.at)
+        check_offsets(a, thread);
+    if (!a.padded && !a.only_rows)
         check_entries(a, thread);
-    } else {
-        a.indices.wide = 0;
-        a.rows.at = 0;
-        check_entries(a, thread);
-    }
 }
 
 KERNEL(check_padding) {
@@ -119,6 +124,8 @@ KERNEL(check_padding) {
             i = index_at(a.offsets, row / a.slice_size) - a.base + row % a.slice_size;
             end = index_at(a.offsets, row / a.slice_size + 1) - a.base;
             step = a.slice_size;
+            if (end % step)
+                report(FINDING(bad_slice), ~(k_word)(row / step + 1));
         }
         for (int padded = row >= a.rows; i < end; i += step) {
             k_int index = index_at(a.indices, i);
@@ -133,29 +140,7 @@ KERNEL(check_padding) {
         }
     }
     if (entries)
-        ADD_TO_COUNT(entries);
-}
-
-HELPER int is_near(struct k_indices indices, k_int one, k_int other) {
-    return !outside(index_at(indices, one) - index_at(indices, other), -4, 9);
-}
-
-KERNEL(profile_rows) {
-    k_int longest = 0;
-    k_int coherent = 0;
-    EACH(row, a.rows) {
-        k_int start = index_at(a.offsets, row) - a.base;
-        k_int end = index_at(a.offsets, row + 1) - a.base;
-        k_int before = row ? index_at(a.offsets, row - 1) - a.base : start;
-        longest = end - start > longest ? end - start : longest;
-        if (before < start && start < end)
-            coherent += is_near(a.indices, before, start) &&
-                        is_near(a.indices, start - 1, end - 1) &&
-                        is_near(a.indices, (before + start) / 2, (start + end) / 2);
-    }
-    report(FINDING(longest_row), (k_word)longest);
-    if (coherent)
-        ADD_TO_COUNT(coherent);
+        ADD_TO(count, entries);
 }
 
 KERNEL(find_repeat) {

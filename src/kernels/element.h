@@ -49,14 +49,13 @@ HELPER k_int size_of(k_int type) {
     return type == K_I8 ? 1 : 2;
 }
 
+HELPER int is_complex(k_int type) {
+    return type == K_C32 || type == K_C64;
+}
+
 /* It holds every type exactly. */
 struct number {
     double real, imag;
-};
-
-union single {
-    unsigned bits;
-    float value;
 };
 
 union twice {
@@ -71,7 +70,7 @@ HELPER struct number number_of(struct element e, k_int type) {
     if (type == K_F64 || type == K_C64)
         return n;
     if (type <= K_BF16)
-        narrow[0].bits = type == K_F16 ? widen_f16(narrow[0].bits) : narrow[0].bits << 16;
+        narrow[0].bits = type == K_F16 ? widen_f16(narrow[0].bits) : widen_bf16(narrow[0].bits);
     n.real = narrow[0].value;
     n.imag = type == K_C32 ? narrow[1].value : 0;
     if (type >= K_I8)

@@ -4,16 +4,21 @@
 
 #include "portable.h"
 
+union single {
+    unsigned bits;
+    float value;
+};
+
 HELPER unsigned shift_rounding(unsigned bits, unsigned by) {
     return (bits + (1U << (by - 1)) - 1 + (bits >> by & 1)) >> by;
 }
 
 HELPER unsigned widen_f16(unsigned half) {
     unsigned size = half & 0x7fff;
-    unsigned bias = size >= 0x7c00 ? 224 : 112;
-    for (; size && size < 0x400; size <<= 1)
-        bias--;
-    return (half & 0x8000) << 16 | (size ? (size << 13) + (bias << 23) : 0);
+    /* Multiplying rebiases the exponent, and normalises a subnormal. */
+    union single wide = {size << 13};
+    wide.value *= 0x1p112F;
+    return (half & 0x8000) << 16 | wide.bits | (size >= 0x7c00 ? 0x7f800000 : 0);
 }
 
 HELPER unsigned narrow_f16(unsigned single) {
@@ -35,14 +40,8 @@ HELPER unsigned narrow_bf16(unsigned single) {
     return (single & 0x7fffffff) > 0x7f800000 ? 0x7fc0 : shift_rounding(single, 16);
 }
 
-HELPER unsigned change_precision(unsigned bits, k_int change) {
-    if (change == K_WIDEN_F16)
-        return widen_f16(bits);
-    if (change == K_WIDEN_BF16)
-        return bits << 16;
-    if (change == K_NARROW_F16)
-        return narrow_f16(bits);
-    return narrow_bf16(bits);
+HELPER unsigned widen_bf16(unsigned half) {
+    return half << 16;
 }
 
 #endif

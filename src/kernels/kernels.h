@@ -8,7 +8,7 @@ typedef long long k_int;
 typedef unsigned long long k_word;
 typedef unsigned long long k_address;
 
-enum { K_BLOCK = 256, K_SLOTS = 128, K_CHUNK = 32, K_SLICE = 32, K_TILE = 32, K_RUN = 8 };
+enum { K_BLOCK = 256, K_SLOTS = 128, K_CHUNK = 32, K_TILE = 32, K_RUN = 8 };
 
 /* Enough blocks to fill the largest GPU a few times over; each thread strides over the rest. A
  * kernel whose threads each end with an atomic addition takes fewer. */
@@ -23,8 +23,19 @@ enum { K_MANY_BLOCKS = 4096, K_FEW_BLOCKS = 1024 };
 #define K_ARGUMENTS
 #endif
 
-/* cuSPARSE's CSR kernels cut the entries into tiles, each a multiple of this. */
-enum { K_CSR_TILE_UNIT = 128 };
+/* A kernel is compiled for one variant: a number that takes the place of VARIANT in its PTX. It
+ * says what the arguments may ask for, so the driver's compiler drops the rest. */
+enum {
+    K_BATCHED = 1,
+    K_WIDE = 2,         /* 64-bit indices */
+    K_OTHER_LAYOUT = 4, /* not CSR */
+    K_MAPPED = 8,
+    K_DIVIDED = 16, /* with a list of pieces or tiles */
+    K_TILED = 32,
+    K_SHORTENED = 64,
+    K_ALIGNED = 128,
+    K_SHARE = 256 /* times this, a hint: the percentage of shared memory to keep from the cache */
+};
 
 /* The numbers of csl_type. */
 enum { K_F16 = 1, K_BF16, K_F32, K_F64, K_C32, K_C64, K_I8, K_I32 };
@@ -37,26 +48,27 @@ struct k_indices {
 /* Starts as zeros. A position p is kept as ~p under a maximum, so 0 is none and the first wins.
  * Counts are spread over slots, so that threads do not queue on one address. */
 struct k_findings {
-    k_word bad_offset, bad_index, bad_row, bad_padding;
+    k_word bad_offset, bad_slice, bad_index, bad_row, bad_padding;
     k_word row_descent, disorder, empty_row;
-    k_word longest_row, tile_of_32_rows; /* lengths */
-    k_word counts[K_SLOTS][4];
+    k_word longest_row; /* a length */
+    struct {
+        k_word count, coherent_rows, banded_rows, unused;
+    } slots[K_SLOTS];
 };
 
-/* Offsets must run from base to base + count without descending. With indices, the descents of
- * indices from one row to the next are taken off the count that check_indices makes. */
-struct K_ARGUMENTS k_check_offsets {
+/* Offsets, if any, must run from base to base + count without descending. Unless `padded`, indices
+ * must lie in [base, base + limit), and row_indices, if any, in [base, base + row_limit).
+ *
+ * Counts the entries that do not come strictly after the one before. One row in K_SAMPLE is counted
+ * as coherent if its first and last columns lie next to those of the row before, and as banded if
+ * they lie within K_BAND of the diagonal. */
+enum { K_SAMPLE = 17, K_BAND = 32000 };
+struct K_ARGUMENTS k_check_structure {
     k_address findings;
-    struct k_indices offsets, indices;
-    k_int rows, count, base, multiple_of, batch, offsets_stride, indices_stride;
-};
-
-/* Indices must lie in [base, base + limit), and rows, if any, in [base, base + row_limit). Counts
- * the entries that do not come strictly after the one before. */
-struct K_ARGUMENTS k_check_indices {
-    k_address findings;
-    struct k_indices indices, rows;
-    k_int count, base, limit, row_limit, batch, stride;
+    struct k_indices offsets, row_indices, indices;
+    k_int rows, count, base, limit, row_limit, padded;
+    k_int batch, offsets_stride, indices_stride;
+    k_int only_rows; /* the indices are known to be valid */
 };
 
 /* For ELL: each row holds valid indices and then only -1. Counts the valid ones. Sliced-ELL has
@@ -65,14 +77,6 @@ struct K_ARGUMENTS k_check_padding {
     k_address findings;
     struct k_indices offsets, indices;
     k_int rows, stored_rows, base, limit, slice_size, width;
-};
-
-/* For valid CSR: finds the longest row, and counts the rows whose first, middle and last columns
- * lie next to those of the row before. */
-struct K_ARGUMENTS k_profile_rows {
-    k_address findings;
-    struct k_indices offsets, indices;
-    k_int rows, base;
 };
 
 /* Records, as disorder, an index that occurs twice. seen is a zeroed bit for each valid index. */
@@ -115,39 +119,44 @@ struct K_ARGUMENTS k_gather {
     k_int count, size, conjugate;
 };
 
-enum { K_SAME, K_WIDEN_F16, K_WIDEN_BF16, K_NARROW_F16, K_NARROW_BF16 };
+#define K_COPY_HEIGHT(inner) ((inner) > 8 ? K_TILE : 4 * K_TILE)
+#define K_COPY_THREADS(inner, outer)                                                               \
+    (K_BLOCK * K_PARTS(inner, K_TILE) *                                                            \
+     ((inner) > 8 ? K_PARTS(outer, K_TILE) : K_PARTS(outer, (k_int)4 * K_TILE)))
 
 /* Along `inner`, the destination is contiguous. Steps are in elements. With no from, it writes
- * zeros. `change` is between a half-precision type and f32. */
+ * zeros. */
 struct K_ARGUMENTS k_copy_dense {
     k_address to, from;
     k_int inner, outer, to_step, from_inner_step, from_outer_step;
     k_int batch, to_batch_step, from_batch_step;
-    k_int to_size, from_size, conjugate, change;
+    k_int size, conjugate;
 };
 
 enum { K_COMPRESSED, K_COO, K_BSR, K_BLOCKED_ELL, K_SLICED_ELL };
 
 /* Writes the zero-based 32-bit coordinates of each stored value. Padding gets (rows, cols), which
- * sorts last either way. `shape` is the block or slice size. */
+ * sorts last either way. `shape` is the block or slice size. The matrices of a batch follow one
+ * another, and each one's coordinates are moved on by the shifts. */
 struct K_ARGUMENTS k_expand {
     k_address to_rows, to_cols;
     struct k_indices offsets, row_indices, indices;
     k_int layout, count, rows, cols, base, shape, ell_cols, column_major_blocks;
+    k_int batch, offsets_stride, indices_stride, row_shift, col_shift;
 };
 
-/* Writes each entry's 32-bit row, from the base. A thread takes K_RUN entries. */
+/* Writes each entry's zero-based 32-bit row. A thread takes K_RUN entries. */
 struct K_ARGUMENTS k_list_rows {
     k_address to_rows;
     struct k_indices offsets;
     k_int count, rows, base;
 };
 
-/* Writes rows + 1 zero-based 32-bit offsets for sorted row numbers. */
+/* Writes rows + 1 offsets, from to_base, for sorted row numbers, from base. In a batch each matrix
+ * has its offsets after the last one's, its numbers `stride` on, and its base `shift` higher. */
 struct K_ARGUMENTS k_compress {
-    k_address offsets;
-    struct k_indices row_numbers;
-    k_int rows, count, base;
+    struct k_indices offsets, row_numbers;
+    k_int rows, count, base, to_base, batch, stride, shift;
 };
 
 /* The two halves of an exclusive prefix sum over 64-bit numbers. */
@@ -173,6 +182,16 @@ struct K_ARGUMENTS k_compact {
     k_int count;
 };
 
+/* A dense matrix is taken K_CHUNK elements of a row at a time. The first kernel writes how many of
+ * each chunk are not zero, and then 0. The second takes their prefix sums, and writes zero-based
+ * 32-bit CSR. */
+struct K_ARGUMENTS k_count_nonzeros {
+    k_address counts, from;
+    k_int rows, cols, row_step, col_step, type;
+    k_address offsets, indices, values;
+};
+#define k_collect_nonzeros k_count_nonzeros
+
 /* Writes the sum (c64) of each K_STRETCH values, so that no thread has to walk a long run. */
 enum { K_STRETCH = 512 };
 struct K_ARGUMENTS k_sum_stretches {
@@ -184,21 +203,6 @@ struct K_ARGUMENTS k_sum_stretches {
 struct K_ARGUMENTS k_sum_runs {
     k_address to, values, starts, stretches;
     k_int runs, count, type;
-};
-
-/* Writes slices + 1 sizes (64-bit): K_SLICE times each slice's longest row, and then 0. */
-struct K_ARGUMENTS k_measure_slices {
-    k_address sizes;
-    struct k_indices offsets;
-    k_int rows, slices;
-};
-
-/* Lays CSR out as zero-based 32-bit Sliced-ELL. to_map gets each entry's source position, through
- * map if there is one. */
-struct K_ARGUMENTS k_fill_slices {
-    k_address starts, to_indices, to_map;
-    struct k_indices offsets, indices, map;
-    k_int rows, slices, base;
 };
 
 #endif

@@ -10,8 +10,7 @@ KERNEL(fill) {
 
 KERNEL(convert_indices) {
     EACH(i, a.count) {
-        struct element e = {(k_word)((a.from.at ? index_at(a.from, i) : i) + a.add), 0};
-        store(a.to.at, i, a.to.wide ? 8 : 4, e);
+        store_index(a.to, i, (a.from.at ? index_at(a.from, i) : i) + a.add);
     }
 }
 
@@ -23,57 +22,46 @@ KERNEL(gather) {
     }
 }
 
-/* A block takes a square tile, and a warp 8 x 4 of it, so that a transposition uses whole memory
- * sectors on both sides with no shared memory. Each thread loads four elements,
- * then stores them. */
-HELPER void copy_tile(struct k_copy_dense a, k_int work) {
-    k_int tiles_across = (a.inner + K_TILE - 1) / K_TILE;
-    k_int tiles_down = (a.outer + K_TILE - 1) / K_TILE;
-    k_int fewer = tiles_across < tiles_down ? tiles_across : tiles_down;
-    k_int tile = work / K_BLOCK;
-    k_int slow = fewer == 1 ? tile : tile / fewer;
-    k_int fast = tile - slow * fewer;
-    k_int lane = work % K_BLOCK;
-    k_int inner = (fewer == tiles_across ? fast : slow) * K_TILE + lane % 8;
-    k_int outer = (fewer == tiles_across ? slow : fast) * K_TILE + lane / 8;
-    if (outer >= a.outer || inner >= a.inner)
-        return;
-    /* Past the edge the first element is loaded again, so that no load hides behind a branch. */
+/* A warp takes 8 x 4 elements at a time, so that a transposition uses whole memory sectors on both
+ * sides with no shared memory. Each thread loads four elements, then stores them. They lie along
+ * `inner`, unless that is short. */
+HELPER void copy_four(struct k_copy_dense a, k_int size, k_int inner, k_int outer) {
+    k_int across = a.inner > 8 ? 8 : 0;
+    k_int down = across ? 0 : K_TILE;
+    k_int to = outer * a.to_step + inner;
+    k_int from = outer * a.from_outer_step + inner * a.from_inner_step;
     struct element e[4] = {{0, 0}, {0, 0}, {0, 0}, {0, 0}};
-    UNROLLED for (k_int n = 0; n < 4 && a.from; n++) {
-        k_int i = inner + 8 * n < a.inner ? inner + 8 * n : inner;
-        e[n] = load(a.from, outer * a.from_outer_step + i * a.from_inner_step, a.from_size,
-                    a.conjugate);
-    }
+    int inside[4];
+    /* Past the edge the first element is loaded again, so that no load hides behind a branch. */
     UNROLLED for (k_int n = 0; n < 4; n++) {
-        if (a.change)
-            e[n].low = change_precision((unsigned)e[n].low, a.change);
-        if (inner + 8 * n < a.inner)
-            store(a.to, outer * a.to_step + inner + 8 * n, a.to_size, e[n]);
+        inside[n] = inner + n * across < a.inner && outer + n * down < a.outer;
+        k_int step = down * a.from_outer_step + across * a.from_inner_step;
+        if (a.from)
+            e[n] = load(a.from, from + (inside[n] ? n * step : 0), size, a.conjugate);
     }
+    UNROLLED for (k_int n = 0; n < 4; n++) if (inside[n])
+        store(a.to, to + n * (down * a.to_step + across), size, e[n]);
 }
 
-HELPER struct k_copy_dense plain_copy(struct k_copy_dense a, k_int size) {
-    a.to_size = a.from_size = size;
-    a.change = a.conjugate = 0;
-    return a;
-}
-
-/* The usual sizes are constants, so that the compiler drops the branches on them. */
+/* Each size is a constant in its own call, so that the compiler drops the branches on it. */
 KERNEL(copy_dense) {
-    k_int tiles = (a.inner + K_TILE - 1) / K_TILE * ((a.outer + K_TILE - 1) / K_TILE);
-    k_int size = a.change || a.conjugate ? 0 : a.to_size;
+    k_int tiles_across = K_PARTS(a.inner, K_TILE);
     EACH_MATRIX(m, a.batch) {
         struct k_copy_dense one = a;
-        one.to += (k_address)(m * a.to_batch_step * a.to_size);
-        one.from += (k_address)(m * a.from_batch_step * a.from_size);
-        EACH(work, tiles * K_BLOCK) {
-            if (size == 8)
-                copy_tile(plain_copy(one, 8), work);
-            else if (size == 4)
-                copy_tile(plain_copy(one, 4), work);
+        one.to += (k_address)(m * a.to_batch_step * a.size);
+        one.from += (k_address)(m * a.from_batch_step * a.size);
+        EACH(work, K_COPY_THREADS(a.inner, a.outer)) {
+            k_int tile = work / K_BLOCK;
+            k_int inner = tile % tiles_across * K_TILE + work % 8;
+            k_int outer = tile / tiles_across * K_COPY_HEIGHT(a.inner) + work % K_BLOCK / 8;
+            if (inner >= a.inner || outer >= a.outer)
+                continue;
+            if (a.size == 8)
+                copy_four(one, 8, inner, outer);
+            else if (a.size == 4)
+                copy_four(one, 4, inner, outer);
             else
-                copy_tile(one, work);
+                copy_four(one, a.size, inner, outer);
         }
     }
 }

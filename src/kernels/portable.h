@@ -21,21 +21,32 @@ struct k_thread {
     }                                                                                              \
     HELPER void name##_body(struct k_##name a, struct k_thread thread)
 #define AT(type, address) ((__attribute__((address_space(1))) type *)(address))
-#define UNROLLED _Pragma("unroll")
+#define MAY_BE(flag)                                                                               \
+    __extension__({                                                                                \
+        int variant;                                                                               \
+        asm("mov.u32 %0, VARIANT;" : "=r"(variant));                                               \
+        (variant & (flag)) != 0;                                                                   \
+    })
+#define IS_VARIANT(flag, by_arguments) MAY_BE(flag)
+#define UNROLLED _Pragma("clang loop unroll(full)")
 #define ROLLED _Pragma("nounroll")
 #define ATOMIC_MAX(address, value) __nvvm_atom_max_gen_ull((k_word *)(address), value)
 #define ATOMIC_ADD(address, value) __nvvm_atom_add_gen_ll((k_int *)(address), (k_int)(value))
+#define ATOMIC_COUNT(address, value) __nvvm_atom_add_gen_i((int *)(address), value)
 #define ATOMIC_OR(address, value) __nvvm_atom_or_gen_i((int *)(address), (int)(value))
 #else
 /* The host runs the threads one after another. */
 #define HELPER static inline
 #define KERNEL(name) static void name(struct k_##name a, struct k_thread thread)
 #define AT(type, address) ((type *)(address))
+#define MAY_BE(flag) 1
+#define IS_VARIANT(flag, by_arguments) (by_arguments)
 #define UNROLLED
 #define ROLLED
 #define ATOMIC_MAX(address, value)                                                                 \
     (*AT(k_word, address) = *AT(k_word, address) > (value) ? *AT(k_word, address) : (value))
 #define ATOMIC_ADD(address, value) (*AT(k_word, address) += (k_word)(value))
+#define ATOMIC_COUNT(address, value) __atomic_fetch_add(AT(int, address), value, __ATOMIC_RELAXED)
 #define ATOMIC_OR(address, value) __atomic_fetch_or(AT(unsigned, address), value, __ATOMIC_RELAXED)
 #endif
 
@@ -44,8 +55,23 @@ struct k_thread {
 #define EACH_MATRIX(m, end)                                                                        \
     ROLLED for (k_int m = thread.matrix; (m) < (end); (m) += thread.matrices)
 
+/* Lets the compiler drop the loop over a batch, in a variant that has none. */
+HELPER void settle_batch(k_int *batch, struct k_thread *thread) {
+    if (!MAY_BE(K_BATCHED)) {
+        *batch = thread->matrices = 1;
+        thread->matrix = 0;
+    }
+}
+
 HELPER k_int index_at(struct k_indices array, k_int i) {
     return array.wide ? AT(const k_int, array.at)[i] : AT(const int, array.at)[i];
+}
+
+HELPER void store_index(struct k_indices array, k_int i, k_int index) {
+    if (array.wide)
+        AT(k_int, array.at)[i] = index;
+    else
+        AT(int, array.at)[i] = (int)index;
 }
 
 HELPER struct k_indices indices_from(struct k_indices array, k_int first) {

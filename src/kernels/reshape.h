@@ -6,7 +6,10 @@ HELPER k_int row_of(struct k_indices offsets, k_int rows, k_int position) {
     return lower_bound(offsets, 0, rows, position + 1) - 1;
 }
 
-KERNEL(expand) {
+HELPER void expand_matrix(struct k_expand a, struct k_thread thread, k_int m) {
+    a.offsets = indices_from(a.offsets, m * a.offsets_stride);
+    a.row_indices = indices_from(a.row_indices, m * a.indices_stride);
+    a.indices = indices_from(a.indices, m * a.indices_stride);
     EACH(i, a.count) {
         k_int row;
         k_int col;
@@ -32,8 +35,14 @@ KERNEL(expand) {
                 row = row_of(a.offsets, (a.rows + a.shape - 1) / a.shape, i + a.base) * a.shape +
                       i % a.shape;
         }
-        AT(int, a.to_rows)[i] = (int)(col < 0 ? a.rows : row);
-        AT(int, a.to_cols)[i] = (int)(col < 0 ? a.cols : col);
+        AT(int, a.to_rows)[m * a.count + i] = (int)(col < 0 ? a.rows : row + m * a.row_shift);
+        AT(int, a.to_cols)[m * a.count + i] = (int)(col < 0 ? a.cols : col + m * a.col_shift);
+    }
+}
+
+KERNEL(expand) {
+    EACH_MATRIX(m, a.batch) {
+        expand_matrix(a, thread, m);
     }
 }
 
@@ -47,14 +56,18 @@ KERNEL(list_rows) {
         k_int past = row_of(a.offsets, a.rows, end - 1 + a.base) + 1;
         for (k_int i = first + work % K_BLOCK; i < end; i += K_BLOCK) {
             row = lower_bound(a.offsets, row + 1, past, i + a.base + 1) - 1;
-            AT(int, a.to_rows)[i] = (int)(row + a.base);
+            AT(int, a.to_rows)[i] = (int)row;
         }
     }
 }
 
 KERNEL(compress) {
-    EACH(row, a.rows + 1) {
-        AT(int, a.offsets)[row] = (int)lower_bound(a.row_numbers, 0, a.count, row + a.base);
+    EACH_MATRIX(m, a.batch) {
+        struct k_indices numbers = indices_from(a.row_numbers, m * a.stride);
+        EACH(row, a.rows + 1) {
+            store_index(a.offsets, m * (a.rows + 1) + row,
+                        a.to_base + lower_bound(numbers, 0, a.count, row + a.base + m * a.shift));
+        }
     }
 }
 
@@ -127,31 +140,5 @@ KERNEL(sum_runs) {
             e = element_of(sum, a.type);
         }
         store(a.to, run, size_of(a.type), e);
-    }
-}
-
-KERNEL(measure_slices) {
-    EACH(slice, a.slices + 1) {
-        k_int longest = 0;
-        for (k_int row = slice * K_SLICE; row < (slice + 1) * K_SLICE && row < a.rows; row++) {
-            k_int length = index_at(a.offsets, row + 1) - index_at(a.offsets, row);
-            longest = length > longest ? length : longest;
-        }
-        AT(k_int, a.sizes)[slice] = longest * K_SLICE;
-    }
-}
-
-KERNEL(fill_slices) {
-    EACH(row, a.slices * K_SLICE) {
-        k_int from = row < a.rows ? index_at(a.offsets, row) - a.base : 0;
-        k_int from_end = row < a.rows ? index_at(a.offsets, row + 1) - a.base : 0;
-        k_int to = AT(const k_int, a.starts)[row / K_SLICE] + row % K_SLICE;
-        k_int to_end = AT(const k_int, a.starts)[row / K_SLICE + 1];
-        for (; to < to_end; to += K_SLICE, from++) {
-            int real = from < from_end;
-            k_int source = real && a.map.at ? index_at(a.map, from) : from;
-            AT(int, a.to_indices)[to] = real ? (int)(index_at(a.indices, from) - a.base) : -1;
-            AT(int, a.to_map)[to] = real ? (int)source : -1;
-        }
     }
 }

@@ -1,4 +1,7 @@
-on_fakes = environment({'SECOND_FAKE': second_fake_cuda.full_path()})
+on_fakes = environment({
+  'SECOND_FAKE': second_fake_cuda.full_path(),
+  'MODULES_PTX': meson.project_source_root() / 'src/kernels/modules.ptx',
+})
 foreach variable : ['CSL_DRIVER', 'CSL_CUSPARSE', 'CSL_CUBLAS', 'CSL_NVRTC']
   on_fakes.set(variable, fake_cuda.full_path())
 endforeach
@@ -8,16 +11,20 @@ fixture = static_library('fixture', 'fixture.c', dependencies: test_base)
 foreach name, extra : {
   'bad_arguments': [],
   'bad_structure': [],
+  'choice': [],
   'contexts': [inside_fake],
+  'conversions': [],
   'defects': [inside_fake],
+  'division': [],
   'faults': [inside_fake, failing_malloc],
   'half': [],
   'lifetimes': [inside_fake],
+  'modules': [inside_fake],
 }
   program = executable('test_' + name, 'test_@0@.c'.format(name),
     link_with: fixture, dependencies: [test_base, loader_static_dep, extra])
   test(name, program, env: on_fakes, depends: fake_files, suite: 'api', timeout: 300)
-  if name.startswith('bad_')
+  if name.startswith('bad_') or name == 'conversions'
     test(name + '_on_the_gpu', program, suite: 'gpu', is_parallel: false)
   endif
 endforeach

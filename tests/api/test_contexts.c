@@ -66,6 +66,7 @@ TEST(a_new_stream_waits_for_the_old) {
     assert_int_equal(fake.synchronisations, synchronisations + 1);
 }
 
+static const csl_product_options by_cusparse = {.algorithm = CSL_ALG_DEFAULT};
 static int mode_in_call;
 
 static int record_mode(const char *name) {
@@ -83,7 +84,7 @@ TEST(the_pointer_mode_follows_the_scalars_and_comes_back) {
             csl_pointer_mode after;
             assert_ok(csl_context_set_pointer_mode(gpu, (csl_pointer_mode)callers));
             assert_ok(csl_spmv(gpu, on_device ? csl_on_device(DOUBLES(1)) : ONE, A, x, ZERO,
-                               output(), NULL));
+                               output(), &by_cusparse));
             assert_int_equal(mode_in_call, on_device);
             assert_ok(csl_context_pointer_mode(gpu, &after));
             assert_int_equal(after, callers);
@@ -98,14 +99,14 @@ TEST(a_plans_run_neither_allocates_nor_waits) {
         csl_spmv_plan(gpu, A, x, output(), &(csl_product_options){CSL_OP_TRANSPOSE}, &plans[0]));
     assert_ok(csl_spsv_plan(gpu, A, x, output(), NULL, &plans[1]));
     csl_scalar alpha = csl_on_device(DOUBLES(1));
-    long before = fake.device_allocations + fake.synchronisations;
+    long before = fake.device_allocations + fake.synchronisations + fake.modules_loaded;
     for (int round = 0; round < 20; round++) {
         if (round % 10 == 0)
             csl_buffer_changed(csl_spmat_values(A));
         assert_ok(csl_spmv_run(plans[0], alpha, NULL, ZERO, NULL));
         assert_ok(csl_spsv_run(plans[1], alpha, NULL, NULL));
     }
-    assert_int_equal(fake.device_allocations + fake.synchronisations, before);
+    assert_int_equal(fake.device_allocations + fake.synchronisations + fake.modules_loaded, before);
 
     assert_ok(csl_context_set_stream(gpu, new_stream(gpu)));
     fake.capturing = true;
@@ -153,7 +154,7 @@ static int intrude_on_spmv(const char *name) {
 
 TEST(overlapping_use_is_an_error_and_moving_is_not) {
     fake.hook = intrude_on_spmv;
-    assert_ok(csl_spmv(gpu, ONE, A, x, ZERO, output(), NULL));
+    assert_ok(csl_spmv(gpu, ONE, A, x, ZERO, output(), &by_cusparse));
     fake.hook = NULL;
     assert_int_equal(during_call, CSL_ERR_BUSY);
     assert_int_equal(from_another_thread(), CSL_OK);
@@ -208,7 +209,7 @@ TEST(every_object_describes_itself) {
         {x, "dense vector: f64, 3 elements"},
         {zeros(CSL_C32, 2, 5), "c32, 2 x 5, row-major, ld 5"},
         {keep(vector), "1 of 9 elements, i32 indices from 1"},
-        {keep(plan), "SpMV plan: COO copy; while the values change: CSR on A's own values"},
+        {keep(plan), "SpMV plan: our kernel stream_f64, on a CSR copy, since it is usually faster"},
         {keep(blas), "cuBLAS 13.1.0"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)

@@ -2,8 +2,6 @@
 #include "api/fixture.h"
 #include "api/releases.h"
 
-#include <pthread.h>
-
 static csl_context *on_release(int version) {
     const csl_context_options options = {.library = keep(fake_release(version))};
     csl_context *context;
@@ -14,40 +12,6 @@ static csl_context *on_release(int version) {
 static const char *described(csl_plan *plan) {
     static char text[200];
     return csl_describe(keep(plan), text, sizeof text);
-}
-
-/* Whether a plan takes COO for a matrix whose rows all have this length. */
-static bool avoids_csr(csl_context *context, csl_type type, int rows, int length) {
-    static int offsets[1001];
-    static int columns[1000 * 128];
-    static double values[2 * COUNT(columns)];
-    for (int k = 0; k < rows * length; k++) {
-        offsets[k / length + 1] = k + 1;
-        columns[k] = k % length;
-    }
-    csl_spmat *matrix;
-    csl_dnvec *in;
-    csl_dnvec *out;
-    csl_plan *plan;
-    assert_ok(csl_csr_from_host(context, rows, length, CSL_ARRAY(offsets, rows + 1),
-                                CSL_ARRAY(columns, rows * length),
-                                csl_array_of(type, values, (int64_t)rows * length), &matrix));
-    assert_ok(csl_dnvec_zeros(context, type, length, &in));
-    assert_ok(csl_dnvec_zeros(context, type, rows, &out));
-    assert_ok(csl_spmv_plan(context, keep(matrix), keep(in), keep(out),
-                            &(csl_product_options){.algorithm = CSL_ALG_DEFAULT}, &plan));
-    return strstr(described(plan), "COO");
-}
-
-TEST(spmv_avoids_csr_only_where_a_tile_could_span_32_rows) {
-    assert_false(avoids_csr(gpu, CSL_F64, 31, 3));
-    assert_true(avoids_csr(gpu, CSL_F64, 32, 3));
-    assert_false(avoids_csr(gpu, CSL_F64, 33, 3));
-    assert_true(avoids_csr(gpu, CSL_C64, 384 + 32, 1));
-    assert_true(avoids_csr(gpu, CSL_C64, 1000, 12));
-    assert_false(avoids_csr(gpu, CSL_F64, 1000, 12));
-    assert_true(avoids_csr(gpu, CSL_F64, 999, 112));
-    assert_false(avoids_csr(on_release(CSL_VERSION(12, 9, 8)), CSL_F64, 32, 3));
 }
 
 /* A lower triangle, in which entry (i, j) is 100 i + j. */
@@ -86,64 +50,13 @@ static void expect_rows(csl_spmat *matrix, csl_format format) {
         assert_int_equal(rows[k] - f.base, (int)values[k] / 100);
 }
 
-/* The fake fails on such a tile. 64 rows have 2,080 entries, which is 32 more than whole tiles. */
+/* The fake fails on any matrix that has as many rows. */
 TEST(conversions_give_cusparse_no_tile_of_32_rows) {
     const int sizes[] = {31, 32, 33, 63, 64};
     for (size_t i = 0; i < COUNT(sizes); i++) {
         csl_spmat *matrix = triangle(sizes[i], (int)i % 2);
         expect_rows(matrix, CSL_COO);
         expect_rows(matrix, CSL_CSC);
-    }
-}
-
-static long allocations_in_spmv(csl_spmat *matrix, csl_dnvec *in, csl_dnvec *out) {
-    long before = fake.device_allocations;
-    assert_ok(csl_spmv(gpu, ONE, matrix, in, ZERO, out, NULL));
-    return fake.device_allocations - before;
-}
-
-TEST(one_call_spmv_lists_the_rows_once_for_each_structure) {
-    csl_spmat *matrix = triangle(32, 0);
-    csl_buffer *offsets = csl_spmat_get(matrix).offsets;
-    csl_dnvec *in;
-    csl_dnvec *out;
-    assert_ok(csl_dnvec_zeros(gpu, CSL_F32, 32, &in));
-    assert_ok(csl_dnvec_zeros(gpu, CSL_F32, 32, &out));
-    assert_true(allocations_in_spmv(matrix, keep(in), keep(out)) >= 1);
-    csl_buffer_changed(csl_spmat_values(matrix));
-    assert_int_equal(allocations_in_spmv(matrix, in, out), 0);
-    csl_buffer_changed(offsets);
-    assert_int_equal(allocations_in_spmv(matrix, in, out), 1);
-    assert_ok(csl_spmat_set_buffers(gpu, matrix, offsets, NULL, NULL, NULL));
-    assert_int_equal(allocations_in_spmv(matrix, in, out), 1);
-    assert_int_equal(allocations_in_spmv(matrix, in, out), 0);
-}
-
-static void *multiply_alone(void *matrix) {
-    csl_context *context = NULL;
-    csl_dnvec *in = NULL;
-    csl_dnvec *out = NULL;
-    bool failed = csl_context_create(NULL, &context) ||
-                  csl_dnvec_zeros(context, CSL_F32, 32, &in) ||
-                  csl_dnvec_zeros(context, CSL_F32, 32, &out);
-    for (int i = 0; i < 100 && !failed; i++)
-        failed = csl_spmv(context, ONE, matrix, in, ZERO, out, NULL);
-    csl_release(context);
-    csl_release(in);
-    csl_release(out);
-    return failed ? NULL : matrix;
-}
-
-TEST(threads_share_a_matrix_s_row_list) {
-    pthread_t threads[32];
-    csl_spmat *matrix = triangle(32, 0);
-    csl_buffer_changed(csl_spmat_get(matrix).offsets); /* so that they also race to drop it */
-    for (size_t i = 0; i < COUNT(threads); i++)
-        pthread_create(&threads[i], NULL, multiply_alone, matrix);
-    for (size_t i = 0; i < COUNT(threads); i++) {
-        void *result;
-        pthread_join(threads[i], &result);
-        assert_non_null(result);
     }
 }
 
@@ -165,32 +78,6 @@ TEST(old_releases_solve_without_spsv_and_spsm) {
     fake.hook = NULL;
     assert_ok(status);
     assert_int_equal(fake.synchronisations, waits);
-}
-
-TEST(a_row_longer_than_the_matrix_is_wide_is_not_preprocessed) {
-
-    for (int length = 2; length <= 3; length++) {
-        csl_spmat *matrix;
-        csl_dnmat *B;
-        csl_dnmat *C;
-        csl_plan *plan;
-        assert_ok(csl_csr_from_host(gpu, 2, 2, ARRAY_OF(int, 0, length, 4),
-                                    ARRAY_OF(int, 1, 1, 1, 1), ARRAY_OF(double, 1, 2, 3, 4),
-                                    &matrix));
-        assert_ok(csl_dnmat_zeros(gpu, CSL_F64, 2, 2, CSL_ROW_MAJOR, &B));
-        assert_ok(csl_dnmat_zeros(gpu, CSL_F64, 2, 2, CSL_ROW_MAJOR, &C));
-        assert_ok(csl_spmm_plan(gpu, keep(matrix), keep(B), keep(C),
-                                &(csl_product_options){.algorithm = CSL_ALG3}, &plan));
-        const char *choice = described(plan);
-        assert_int_equal(!strstr(choice, "preprocessed"), length > 2);
-        assert_int_equal(!strstr(choice, "ALG3"), length > 2);
-    }
-}
-
-TEST(a_plan_never_runs_alg3_without_preprocessing) {
-    csl_plan *plan;
-    assert_ok(csl_spmm_plan(gpu, A, zeros(CSL_F64, 3, 2), zeros(CSL_F64, 3, 2), NULL, &plan));
-    assert_contains(described(plan), "ALG3, preprocessed");
 }
 
 TEST(spsm_refuses_a_device_alpha_under_capture) {
@@ -235,31 +122,6 @@ TEST(cusparse_11_refuses_custom_operators) {
         CSL_ERR_UNSUPPORTED, "custom operators; that is fixed in 12.0.0");
 }
 
-TEST(spmv_never_gets_arrays_that_are_off_a_16_byte_boundary) {
-    const csl_product_options plain = {.algorithm = CSL_ALG_DEFAULT};
-    csl_spmat_fields f = {CSL_COO, 3, 3, 3, .row_indices = INTS(0, 1, 2), .indices = INTS(0, 1, 2)};
-    csl_buffer *six = DOUBLES(1, 2, 3, 4, 5, 6);
-    csl_spmat *matrix;
-    csl_plan *plan;
-    for (int first = 0; first < 2; first++) {
-        f.values = csl_dnvec_values(vector_of(six, first, 3));
-        assert_ok(csl_spmat_create(gpu, &f, &matrix));
-        assert_ok(csl_spmv_plan(gpu, keep(matrix), x, y, &plain, &plan));
-        assert_contains(described(plan), first ? "COO copy" : "COO on A's own values");
-    }
-
-    /* The second matrix of this batch is, so its one column goes in as two. */
-    f.values = six;
-    f.batch_count = 2;
-    f.values_stride = 3;
-    csl_dnmat *C;
-    assert_ok(csl_spmat_create(gpu, &f, &matrix));
-    assert_ok(csl_dnmat_create(
-        gpu, &(csl_dnmat_fields){3, 1, .values = DOUBLES(0, 0, 0, 0, 0, 0), .batch_count = 2}, &C));
-    assert_ok(csl_spmm_plan(gpu, keep(matrix), zeros(CSL_F64, 3, 1), keep(C), &plain, &plan));
-    assert_contains(described(plan), "C staged row-major, 2 columns at a time");
-}
-
 TEST(a_solve_of_size_one_is_done_as_one_of_size_two) {
     csl_spmat *matrix;
     csl_plan *plan;
@@ -270,14 +132,9 @@ TEST(a_solve_of_size_one_is_done_as_one_of_size_two) {
     assert_contains(described(plan), "triangle of CSR copy");
 }
 
-RUN_FIXTURES(F(spmv_avoids_csr_only_where_a_tile_could_span_32_rows),
-             F(conversions_give_cusparse_no_tile_of_32_rows),
-             F(one_call_spmv_lists_the_rows_once_for_each_structure),
-             F(threads_share_a_matrix_s_row_list), F(old_releases_solve_without_spsv_and_spsm),
-             F(a_row_longer_than_the_matrix_is_wide_is_not_preprocessed),
-             F(a_plan_never_runs_alg3_without_preprocessing),
+RUN_FIXTURES(F(conversions_give_cusparse_no_tile_of_32_rows),
+             F(old_releases_solve_without_spsv_and_spsm),
              F(spsm_refuses_a_device_alpha_under_capture),
              F(sddmm_is_not_preprocessed_when_very_tall_and_dense),
              F(cusparse_11_refuses_custom_operators),
-             F(spmv_never_gets_arrays_that_are_off_a_16_byte_boundary),
              F(a_solve_of_size_one_is_done_as_one_of_size_two))

@@ -108,6 +108,7 @@ static void release_all(const struct world *w) {
 static bool do_everything(csl_library *old_release) {
     struct world w = {0};
     struct world old = {0};
+    fake.resets++; /* so that its kernels are loaded anew, and go with it */
     bool failed = make_operands(&w, NULL) || use_plans(&w) || make_matrices(&w) ||
                   use_vectors(&w) || make_operands(&old, old_release) || use_workarounds(&old);
     release_all(&w);
@@ -156,22 +157,22 @@ TEST(each_nvidia_call_fails_in_turn) {
     assert_in_range(number, 300, 9999);
 }
 
-static int allocations_left;
+static int shortages;
 
 static int run_out_of_memory(const char *name) {
-    return strcmp(name, "cuMemAlloc_v2") == 0 && allocations_left-- <= 0 ? 2 : 0;
+    return strcmp(name, "cuMemAlloc_v2") == 0 && shortages-- > 0 ? 2 : 0;
 }
 
 TEST(a_plan_short_of_memory_does_without_its_copy) {
     csl_plan *plan;
     char text[256];
-    allocations_left = 2;
+    shortages = 1;
     fake.hook = run_out_of_memory;
     csl_status status =
         csl_spmv_plan(gpu, A, x, y, &(csl_product_options){CSL_OP_TRANSPOSE}, &plan);
     fake.hook = NULL;
     assert_ok(status);
-    assert_null(strstr(csl_describe(keep(plan), text, sizeof text), "copy"));
+    assert_null(strstr(csl_describe(keep(plan), text, sizeof text), "CSR copy"));
 }
 
 static int tried[8];

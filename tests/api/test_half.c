@@ -4,20 +4,17 @@
 
 #include <math.h>
 
-union single {
-    unsigned bits;
-    float value;
-};
+typedef unsigned conversion(unsigned bits);
 
-static float widened(unsigned half, k_int change) {
-    return (union single){change_precision(half, change)}.value;
+static float widened(unsigned half, conversion *widen) {
+    return (union single){widen(half)}.value;
 }
 
-static unsigned narrowed(float value, k_int change) {
-    return change_precision((union single){.value = value}.bits, change);
+static unsigned narrowed(float value, conversion *narrow) {
+    return narrow((union single){.value = value}.bits);
 }
 
-static void check_rounding(k_int widen, k_int narrow, unsigned infinity) {
+static void check_rounding(conversion *widen, conversion *narrow, unsigned infinity) {
     for (unsigned half = 0; half < infinity - 1; half++) {
         float low = widened(half, widen);
         float tie = low + (widened(half + 1, widen) - low) / 2;
@@ -36,15 +33,15 @@ TEST(f16) {
         int exponent = (int)(half >> 10);
         float wanted =
             ldexpf((float)((half & 1023) + (exponent ? 1024 : 0)), exponent ? exponent - 25 : -24);
-        assert_true(widened(half, K_WIDEN_F16) == wanted);
+        assert_true(widened(half, widen_f16) == wanted);
     }
-    assert_int_equal(narrowed(65520, K_NARROW_F16), 0x7c00);
-    check_rounding(K_WIDEN_F16, K_NARROW_F16, 0x7c00);
+    assert_int_equal(narrowed(65520, narrow_f16), 0x7c00);
+    check_rounding(widen_f16, narrow_f16, 0x7c00);
 }
 
 TEST(bf16) {
-    assert_true(widened(0x3fc0, K_WIDEN_BF16) == 1.5F);
-    check_rounding(K_WIDEN_BF16, K_NARROW_BF16, 0x7f80);
+    assert_true(widened(0x3fc0, widen_bf16) == 1.5F);
+    check_rounding(widen_bf16, narrow_bf16, 0x7f80);
 }
 
 int main(void) {

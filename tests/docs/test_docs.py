@@ -28,12 +28,14 @@ class Docs(Case):
 
     def test_links_and_function_names_lead_somewhere(self):
         headers = "".join(header.read_text() for header in SOURCE.glob("include/csl/*.h"))
+        inner = "".join(header.read_text() for header in SOURCE.glob("src/**/*.h"))
         for page in PAGES:
+            known = headers + inner if page.name == "architecture.md" else headers
             text = page.read_text()
             for target in re.findall(r"\]\(([^)#]+)", text):
                 self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
             for name in re.findall(r"\bcsl_\w+", text):
-                self.assertIn(name, headers, page.name)
+                self.assertTrue(name in known, f"{page.name}: {name}")
 
 
 if __name__ == "__main__":

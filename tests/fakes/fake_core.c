@@ -14,6 +14,7 @@ __attribute__((constructor)) static void configure(void) {
         atomic_int *value;
     } settings[] = {{"FAKE_DRIVER_VERSION", &fake.driver_version},
                     {"FAKE_DEVICE_COUNT", &fake.device_count},
+                    {"FAKE_REFUSES_PRODUCTS", &fake.refuses_products},
                     {"FAKE_CAPABILITY", &fake.capability}};
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
         const char *text = getenv(settings[i].name);

@@ -1,6 +1,5 @@
 /* One library that stands in for the driver, cuSPARSE, cuBLAS and NVRTC. Device memory is host
- * memory and our kernels really run, but it computes no product: it is for control
- * flow and faults. */
+ * memory and our kernels really run, but its cuSPARSE computes no product. */
 #ifndef TESTS_FAKE_CUDA_H
 #define TESTS_FAKE_CUDA_H
 
@@ -11,6 +10,7 @@
 struct fake {
     /* Set by a constructor. ThreadSanitizer does not see that dlopen orders it before any call. */
     atomic_int driver_version, device_count, capability, init_result;
+    atomic_int refuses_products; /* cuSPARSE says so, and does not pretend */
     int cusparse_version;
     bool capturing;
 
@@ -41,5 +41,11 @@ int fake_delete(void *object);
         if (stepped)                                                                               \
             return stepped;                                                                        \
     } while (0)
+#define STEP_IN_CONTEXT(failure)                                                                   \
+    STEP(failure);                                                                                 \
+    if (!fake_context_depth())                                                                     \
+    return INVALID_CONTEXT
+
+enum { UNKNOWN_ERROR = 999, INVALID_CONTEXT = 201 };
 
 #endif

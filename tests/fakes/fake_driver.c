@@ -1,12 +1,9 @@
 #include "abi/abi.h"
 #include "fake_cuda.h"
-#include "kernels/bodies.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { UNKNOWN_ERROR = 999, INVALID_CONTEXT = 201 };
 
 static int contexts[] = {0, 1}; /* each holds its device */
 static _Thread_local void *stack[16];
@@ -19,11 +16,6 @@ int fake_context_depth(void) {
 static void *current(void) {
     return depth ? stack[depth - 1] : NULL;
 }
-
-#define STEP_IN_CONTEXT(failure)                                                                   \
-    STEP(failure);                                                                                 \
-    if (!depth)                                                                                    \
-    return INVALID_CONTEXT
 
 int cuInit(void) {
     STEP(UNKNOWN_ERROR);
@@ -95,7 +87,7 @@ int cuCtxPopCurrent_v2(void **context) {
 }
 
 int cuCtxGetId(void *context, unsigned long long *id) {
-    *id = (unsigned long long)(*(int *)current() + 2 * fake.resets);
+    *id = (unsigned)*(int *)current() + 2 * (unsigned long long)fake.resets;
     return 0;
 }
 
@@ -176,39 +168,5 @@ int cuPointerGetAttributes(unsigned count, const int *attributes, void **answers
             *(size_t *)answers[i] = a->size;
     }
     pthread_mutex_unlock(&lock);
-    return 0;
-}
-
-/* A few threads, the last one first, so that no result can depend on their order. */
-#define K_KERNEL(name, ...)                                                                        \
-    static void run_##name(const void *arguments, k_int matrices) {                                \
-        for (k_int i = 3 * matrices - 1; i >= 0; i--)                                              \
-            name(*(const struct k_##name *)arguments,                                              \
-                 (struct k_thread){i % 3, 3, i / 3, matrices});                                    \
-    }
-#include "kernels/kernels.def"
-#undef K_KERNEL
-
-static struct kernel {
-    const char *name;
-    void (*run)(const void *arguments, k_int matrices);
-} kernels[] = {
-#define K_KERNEL(name, ...) {#name, run_##name},
-#include "kernels/kernels.def"
-};
-
-int cuModuleGetFunction(struct kernel **function, void *module, const char *name) {
-    STEP_IN_CONTEXT(UNKNOWN_ERROR);
-    *function = kernels;
-    while (strcmp((*function)->name, name) != 0)
-        ++*function;
-    return 0;
-}
-
-int cuLaunchKernel(const struct kernel *function, unsigned blocks, unsigned y, unsigned z,
-                   unsigned threads, unsigned ty, unsigned tz, unsigned shared, void *stream,
-                   void **arguments) {
-    STEP_IN_CONTEXT(UNKNOWN_ERROR);
-    function->run(arguments[0], y < 2 ? y : 2);
     return 0;
 }

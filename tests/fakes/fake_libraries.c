@@ -130,42 +130,35 @@ int cusparseXcoosortByRow(void *handle, int m, int n, int nnz, int *rows, int *c
     return fake_delete(entries);
 }
 
-static int row_at(const int *offsets, int entry) {
-    int row = 0;
-    while (offsets[row + 1] <= entry)
-        row++;
-    return row;
+int cusparseSpMV(void) {
+    return fake.refuses_products ? NV_CUSPARSE_STATUS_NOT_SUPPORTED
+                                 : fake_step(__func__, INTERNAL_ERROR);
 }
 
-static bool has_tile_of_32_rows(const int *offsets, int nnz) {
-    enum { TILE = 256 };
-    for (int first = 0; first < nnz; first += TILE) {
-        int last = (first + TILE < nnz ? first + TILE : nnz) - 1;
-        if (row_at(offsets, last) - row_at(offsets, first) == 31)
-            return true;
-    }
-    return false;
+int cusparseSpMM(void) {
+    return fake.refuses_products ? NV_CUSPARSE_STATUS_NOT_SUPPORTED
+                                 : fake_step(__func__, INTERNAL_ERROR);
 }
 
-/* It fails where a real one would refuse, or might go wrong. */
+/* It fails where a real one would refuse, or where a tile of some size could span 32 rows. */
 int cusparseCsr2cscEx2(void *handle, int m, int n, int nnz, const char *values, const int *offsets,
                        const int *cols, char *to_values, int *to_offsets, int *to_rows, int type) {
     STEP(INTERNAL_ERROR);
     static const size_t sizes[] = {
         [NV_CUDA_R_32F] = 4, [NV_CUDA_R_64F] = 8, [NV_CUDA_C_32F] = 8, [NV_CUDA_C_64F] = 16};
-    if (nnz > (long)m * n || offsets[m] != nnz || has_tile_of_32_rows(offsets, nnz))
+    if (nnz > (long)m * n || offsets[m] != nnz || m >= 32)
         return INTERNAL_ERROR;
     size_t size = sizes[type];
-    int count = 0;
-    for (int col = 0; col <= n; col++) {
-        to_offsets[col] = count;
-        for (int k = 0, row = 0; k < nnz; k++) {
-            while (offsets[row + 1] <= k)
-                row++;
-            if (cols[k] != col)
-                continue;
-            memcpy(to_values + (size_t)count * size, values + (size_t)k * size, size);
-            to_rows[count++] = row;
+    memset(to_offsets, 0, sizeof *to_offsets * ((size_t)n + 1));
+    for (int k = 0; k < nnz; k++)
+        to_offsets[cols[k]]++;
+    for (int col = 0; col < n; col++)
+        to_offsets[col + 1] += to_offsets[col];
+    for (int row = m - 1; row >= 0; row--) {
+        for (int k = offsets[row + 1] - 1; k >= offsets[row]; k--) {
+            int to = --to_offsets[cols[k]];
+            memcpy(to_values + (size_t)to * size, values + (size_t)k * size, size);
+            to_rows[to] = row;
         }
     }
     return 0;

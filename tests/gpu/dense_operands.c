@@ -97,6 +97,16 @@ struct dense put_dense(const struct host *matrices, struct dense_layout layout) 
     return dense;
 }
 
+struct host get_dense(struct dense dense) {
+    csl_dnmat_fields f = csl_dnmat_get(dense.matrix);
+    const number *image = download(f.values);
+    struct host matrix = host_zeros(f.rows, f.cols);
+    EACH_ELEMENT(matrix, i, j) {
+        AT(matrix, i, j) = image[f.order == CSL_ROW_MAJOR ? i * f.ld + j : j * f.ld + i];
+    }
+    return matrix;
+}
+
 void expect_dense(struct dense dense, const struct host *wanted) {
     int64_t count;
     csl_type type = dense.layout.type;

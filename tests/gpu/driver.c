@@ -49,6 +49,8 @@ void replay(void *graph, csl_stream *stream) {
 static csl_stream *stream_to_capture;
 
 void capture_runs(void) {
+    if (on_fakes())
+        skip_case();
     stream_to_capture = use_new_stream();
 }
 
@@ -59,8 +61,7 @@ void begin_run(void) {
 
 bool end_run(csl_status status) {
     static const char *const reasons[] = {"align it, or plan with it", "run the plan once before",
-                                          "takes only host scalars",
-                                          "may wait in a repeatable product"};
+                                          "takes only host scalars"};
     char error[512];
     snprintf(error, sizeof error, "%s", status ? csl_last_error() : "");
     void *graph = stream_to_capture ? end_capture(stream_to_capture) : NULL;
@@ -70,7 +71,7 @@ bool end_run(csl_status status) {
         if (strstr(error, reasons[i]))
             return false;
     if (status)
-        fail_case("the run failed: %s", error);
+        fail_call(__LINE__, error);
     return true;
 }
 

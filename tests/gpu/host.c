@@ -84,8 +84,8 @@ union single {
 static uint16_t to_f16(double value) {
     uint32_t bits = (union single){(float)value}.bits;
     uint32_t size = bits & 0x7fffffff;
-    if (isnan(value))
-        return 0x7e00;
+    if (!isfinite(value))
+        return (uint16_t)((bits >> 16 & 0x8000) | (isnan(value) ? 0x7e00 : 0x7c00));
     return (uint16_t)((bits >> 16 & 0x8000) |
                       (size < 113U << 23 ? 0 : (size - (112U << 23)) >> 13));
 }
@@ -94,13 +94,13 @@ static double from_f16(uint16_t half) {
     int exponent = half >> 10 & 31;
     double size = exponent ? ldexp(1024 + (half & 1023), exponent - 25) : ldexp(half & 1023, -24);
     if (exponent == 31)
-        return NAN;
+        size = half & 1023 ? NAN : INFINITY;
     return half & 0x8000 ? -size : size;
 }
 
 void encode(csl_type type, void *array, int64_t i, number value) {
     double real = creal(value);
-    int64_t whole = isnan(real) ? 99 : (int64_t)real;
+    int64_t whole = !isfinite(real) ? 99 : (int64_t)real;
     switch (type) {
     case CSL_F16: ((uint16_t *)array)[i] = to_f16(real); break;
     case CSL_BF16:

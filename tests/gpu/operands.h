@@ -34,6 +34,8 @@ struct dense_layout vector_layout(csl_type type);
 /* matrices has batch_count of them. */
 struct dense put_dense(const struct host *matrices, struct dense_layout layout);
 
+struct host get_dense(struct dense dense); /* the first of a batch */
+
 /* The elements must be close, and everything around them untouched. */
 void expect_dense(struct dense dense, const struct host *wanted);
 

@@ -79,6 +79,17 @@ void skip_case(void) {
     longjmp(case_end, 1);
 }
 
+bool on_fakes(void) {
+    return setting("FAKE_REFUSES_PRODUCTS", 0);
+}
+
+void fail_call(int line, const char *error) {
+    if (on_fakes() &&
+        (strstr(error, "cusparseSpMV failed") || strstr(error, "cusparseSpMM failed")))
+        skip_case();
+    fail_case("line %d: %s", line, error);
+}
+
 void must_fail(csl_status got, csl_status wanted, const char *words, int line) {
     if (got != wanted || !strstr(csl_last_error(), words))
         fail_case("line %d: got %s (%s)", line, csl_status_name(got), got ? csl_last_error() : "");

@@ -35,12 +35,16 @@ void require_gpu(void);
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void fail_case(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Whether the libraries are the fakes, which run our kernels' host build, and have no products or
+ * graphs of their own. */
+bool on_fakes(void);
+
 /* Ends a case that the loaded release cannot do. It counts as skipped. */
 _Noreturn void skip_case(void);
 
 #define EXPECT(condition) ((condition) ? (void)0 : fail_case("line %d: %s", __LINE__, #condition))
-#define MUST(call)                                                                                 \
-    ((call) == CSL_OK ? (void)0 : fail_case("line %d: %s", __LINE__, csl_last_error()))
+#define MUST(call) ((call) == CSL_OK ? (void)0 : fail_call(__LINE__, csl_last_error()))
+_Noreturn void fail_call(int line, const char *error);
 #define MUST_FAIL(call, status, words) must_fail(call, status, words, __LINE__)
 void must_fail(csl_status got, csl_status wanted, const char *words, int line);
 

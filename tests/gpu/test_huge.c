@@ -49,7 +49,7 @@ static csl_spmat *ones(csl_type index_type, int64_t nnz) {
 }
 
 /* Column j of B is all j + 1, so every sum is exact. */
-static csl_status multiply(csl_spmat *A, csl_op op, int64_t n, csl_order order) {
+static void multiply(csl_spmat *A, csl_op op, int64_t n, csl_order order) {
     csl_spmat_fields f = csl_spmat_get(A);
     int64_t last_row = f.nnz - (f.rows - 1) * COLS;
     struct host b = host_zeros(op ? f.rows : COLS, n);
@@ -62,10 +62,9 @@ static csl_status multiply(csl_spmat *A, csl_op op, int64_t n, csl_order order) 
     struct dense B = put_dense(&b, layout);
     struct dense C = put_dense(&c, layout);
     csl_plan *plan;
-    csl_status status = C.vector ? csl_spmv_plan(gpu, A, B.vector, C.vector, &options, &plan)
-                                 : csl_spmm_plan(gpu, A, B.matrix, C.matrix, &options, &plan);
-    if (!keep(plan))
-        return status;
+    MUST(C.vector ? csl_spmv_plan(gpu, A, B.vector, C.vector, &options, &plan)
+                  : csl_spmm_plan(gpu, A, B.matrix, C.matrix, &options, &plan));
+    keep(plan);
     MUST(C.vector ? csl_spmv_run(plan, csl_real(1), NULL, csl_real(2), NULL)
                   : csl_spmm_run(plan, csl_real(1), NULL, csl_real(2), NULL));
     EACH_ELEMENT(c, i, j) {
@@ -74,26 +73,21 @@ static csl_status multiply(csl_spmat *A, csl_op op, int64_t n, csl_order order) 
         AT(c, i, j) = 2 * AT(c, i, j) + (double)(entries * (j + 1));
     }
     expect_dense(C, &c);
-    return CSL_OK;
 }
 
 SWEEP(more_than_2_to_the_31_entries, 1) {
     require_device_memory(30);
     csl_spmat *A = ones(CSL_I64, OVER_THE_LIMIT);
     for (csl_op op = CSL_OP_NONE; op <= CSL_OP_TRANSPOSE; op++) {
-        MUST(multiply(A, op, 1, CSL_COLUMN_MAJOR));
-        MUST(multiply(A, op, 2, CSL_COLUMN_MAJOR));
-        MUST(multiply(A, op, 2, CSL_ROW_MAJOR));
+        multiply(A, op, 1, CSL_COLUMN_MAJOR);
+        multiply(A, op, 2, CSL_COLUMN_MAJOR);
+        multiply(A, op, 2, CSL_ROW_MAJOR);
     }
 }
 
 SWEEP(just_under_2_to_the_31_entries, 1) {
     require_device_memory(20);
-    csl_status status = multiply(ones(CSL_I32, INT32_MAX - 5), CSL_OP_NONE, 1, CSL_COLUMN_MAJOR);
-    if (has_cusparse(12, 7, 2))
-        MUST(status);
-    else
-        MUST_FAIL(status, CSL_ERR_UNSUPPORTED, "fixed in 12.7.2");
+    multiply(ones(CSL_I32, INT32_MAX - 5), CSL_OP_NONE, 1, CSL_COLUMN_MAJOR);
 }
 
 GPU_TESTS(T(more_than_2_to_the_31_entries), T(just_under_2_to_the_31_entries))

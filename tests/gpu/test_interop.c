@@ -140,7 +140,44 @@ SWEEP(running_out_of_device_memory_passes, 1) {
     EXPECT(multiplies(gpu));
 }
 
-GPU_TESTS(T(the_current_cuda_context_is_left_alone),
+static void multiply_anew(csl_context **context) {
+    csl_spmat *A;
+    csl_dnvec *x;
+    csl_dnvec *y;
+    double v[] = {3};
+    MUST(csl_context_create(NULL, context) ||
+         csl_csr_from_host(*context, 1, 1, CSL_ARRAY(((int[]){0, 1}), 2),
+                           CSL_ARRAY(((int[]){0}), 1), CSL_ARRAY(v, 1), &A) ||
+         csl_dnvec_from_host(*context, CSL_ARRAY(v, 1), &x) ||
+         csl_dnvec_zeros(*context, CSL_F64, 1, &y) ||
+         csl_spmv(*context, csl_real(1), A, x, csl_real(0), y, NULL) ||
+         csl_dnvec_to_host(*context, y, CSL_ARRAY(v, 1)));
+    EXPECT(v[0] == 9);
+}
+
+/* What was made before the reset is dead, and is never released. */
+SWEEP(a_new_context_works_after_a_device_reset, 1) {
+    multiply_anew(&gpu);
+    EXPECT(((int (*)(int))driver_function("cuDevicePrimaryCtxReset_v2"))(0) == 0);
+    multiply_anew(&gpu);
+}
+
+/* Mixed scalars need a kernel that nothing has loaded yet. */
+SWEEP(a_kernel_is_loaded_under_capture, 1) {
+    struct host y = {1, 1, (number[]){5}};
+    struct dense Y =
+        put_dense(&y, (struct dense_layout){CSL_F64, CSL_COLUMN_MAJOR, .batch_count = 1});
+    csl_buffer *two = upload(CSL_F64, &(number){2}, 1, 0);
+    csl_spvec *x;
+    MUST(csl_spvec_create(gpu, 1, 1, upload(CSL_I32, &(number){0}, 1, 0), two, 0, &x));
+    keep(x);
+    capture_runs();
+    MUST_RUN(csl_spvec_axpby(gpu, csl_on_device(two), x, csl_real(3), Y.vector));
+    expect_dense(Y, &(struct host){1, 1, (number[]){19}});
+}
+
+GPU_TESTS(T(a_new_context_works_after_a_device_reset), T(a_kernel_is_loaded_under_capture),
+          T(the_current_cuda_context_is_left_alone),
           T(borrowed_pointers_are_checked_with_the_driver),
           T(an_adopted_cuda_context_works_and_keeps_to_itself), T(a_handle_is_given_up_and_adopted),
           T(work_stays_in_order_across_streams), T(threads_work_on_their_own_contexts),

@@ -61,14 +61,14 @@ SWEEP(each_choice_gives_the_product, 160) {
     expect_product(&s, -8);
 }
 
-SWEEP(a_regular_matrix_is_sliced_within_the_limit, 1) {
+SWEEP(a_transpose_is_stored_within_the_limit, 1) {
     struct setup s = banded();
     make_plan(&s, 1, (csl_product_options){0});
-    EXPECT(!!strstr(s.description, "Sliced-ELL") == has_cusparse(12, 1, 0));
+    EXPECT(csl_plan_memory(s.plan) == 0);
     make_plan(&s, 1, (csl_product_options){CSL_OP_TRANSPOSE});
-    EXPECT(strstr(s.description, "copy") && csl_plan_memory(s.plan) > (size_t)s.a.nnz * 12);
+    EXPECT(strstr(s.description, "CSR copy") && csl_plan_memory(s.plan) > (size_t)s.a.nnz * 12);
     make_plan(&s, 1, (csl_product_options){CSL_OP_TRANSPOSE, .memory_limit = 50000});
-    EXPECT(!strstr(s.description, "copy") && csl_plan_memory(s.plan) <= 50000);
+    EXPECT(!strstr(s.description, "CSR copy") && csl_plan_memory(s.plan) <= 50000);
     MUST(run(&s, 0));
     expect_product(&s, 1);
 }
@@ -103,7 +103,6 @@ SWEEP(lent_values_are_never_stale, 4) {
 SWEEP(products_replay_in_a_graph_with_new_values, 24) {
     csl_stream *stream = use_new_stream();
     struct setup s = banded();
-    /* A repeatable transposed product has only a copy, so its graph must record the refresh. */
     csl_product_options options = {(csl_op)below(2), .repeatable = one_in(3)};
     make_plan(&s, ONE_OF(int, 1, 9), options);
     begin_capture(stream);
@@ -165,16 +164,18 @@ SWEEP(a_solve_replays_in_a_graph_with_new_values, 6) {
     MUST_FAIL(csl_context_synchronize(gpu), CSL_ERR_SINGULAR, "row 0");
 }
 
-/* The values are not whole numbers, so the order of the sums shows in the bits. */
-SWEEP(repeatable_results_have_the_same_bits, 8) {
+/* The values are not whole numbers, so the order of the sums shows in the bits. A change that is
+ * reported makes a plan leave its copy of the values for a while. */
+SWEEP(plans_give_the_same_bits_on_every_run, 16) {
     struct setup s = {CSL_F32, .a = random_csr(CSL_F32, SKEWED, 20000, 20000, 8)};
     for (int64_t k = 0; k < s.a.nnz; k++)
         s.a.values[k] /= (double)(3 + below(1000));
     s.A = put_csr(s.a, CSL_F32, CSL_I32);
     int64_t n = ONE_OF(int, 1, 6);
-    make_plan(&s, n, (csl_product_options){(csl_op)below(2), .repeatable = true});
+    make_plan(&s, n, (csl_product_options){(csl_op)below(2), .repeatable = one_in(4)});
     MUST(run(&s, 0));
     const number *first = download(s.C.whole);
+    csl_buffer_changed(csl_spmat_values(s.A));
     for (int i = 0; i < 20; i++) {
         MUST(run(&s, 0));
         EXPECT(!memcmp(first, download(s.C.whole),
@@ -185,7 +186,7 @@ SWEEP(repeatable_results_have_the_same_bits, 8) {
 CAPTURED_SWEEP(each_choice_gives_the_product, 60)
 
 GPU_TESTS(T(each_choice_gives_the_product), T(each_choice_gives_the_product_captured),
-          T(a_regular_matrix_is_sliced_within_the_limit), T(lent_values_are_never_stale),
+          T(a_transpose_is_stored_within_the_limit), T(lent_values_are_never_stale),
           T(products_replay_in_a_graph_with_new_values),
           T(values_that_a_graph_writes_are_never_stale),
-          T(a_solve_replays_in_a_graph_with_new_values), T(repeatable_results_have_the_same_bits))
+          T(a_solve_replays_in_a_graph_with_new_values), T(plans_give_the_same_bits_on_every_run))

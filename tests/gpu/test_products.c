@@ -22,7 +22,7 @@ static void choose_options(struct product *p, csl_format format) {
     if (one_in(3))
         p->options.algorithm = random_algorithm(format, p->vectors);
     else
-        p->options.repeatable = one_in(6) && p->n < 100000; /* it may take a call a column */
+        p->options.repeatable = one_in(6);
     note(" op%d,%d alg%d%s", p->options.op_a, p->options.op_b, p->options.algorithm,
          p->options.repeatable ? " repeatable" : "");
 }

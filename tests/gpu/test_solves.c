@@ -201,6 +201,23 @@ SWEEP(a_bad_pivot_is_named, 40) {
 CAPTURED_SWEEP(spsv, 100)
 CAPTURED_SWEEP(spsm, 200)
 
-GPU_TESTS(T(spsv), T(spsm), T(few_rows_and_many_columns), T(stretched),
-          T(plans_for_each_triangle_live_together), T(a_zero_diagonal_is_named_at_once_or_late),
-          T(factorisations), T(a_bad_pivot_is_named), T(spsv_captured), T(spsm_captured))
+SWEEP(a_converted_matrix_is_solved_by_its_declared_triangle, 1) {
+    struct host u = {3, 3, (number[]){2, 1, 1, 0, 4, 1, 0, 0, 8}};
+    csl_spmat *U = put_sparse(u, (struct sparse_layout){CSL_COO, CSL_F64, CSL_I32, .block = 1});
+    csl_spmat *made[3];
+    MUST(csl_spmat_set_triangle(U, CSL_UPPER, CSL_NON_UNIT) ||
+         csl_spmat_canonical(gpu, U, &made[0]) || csl_spmat_convert(gpu, U, CSL_CSC, &made[1]) ||
+         csl_spmat_transpose(gpu, U, CSL_OP_TRANSPOSE, &made[2]));
+    for (size_t i = 0; i < COUNT(made); i++) {
+        struct host b = {3, 1, i < 2 ? (number[]){7, 11, 24} : (number[]){2, 9, 27}};
+        struct dense y = put_dense(&b, vector_layout(CSL_F64));
+        MUST(csl_spsv(gpu, csl_real(1), keep(made[i]), put_dense(&b, vector_layout(CSL_F64)).vector,
+                      y.vector, NULL));
+        expect_dense(y, &(struct host){3, 1, (number[]){1, 2, 3}});
+    }
+}
+
+GPU_TESTS(T(a_converted_matrix_is_solved_by_its_declared_triangle), T(spsv), T(spsm),
+          T(few_rows_and_many_columns), T(stretched), T(plans_for_each_triangle_live_together),
+          T(a_zero_diagonal_is_named_at_once_or_late), T(factorisations), T(a_bad_pivot_is_named),
+          T(spsv_captured), T(spsm_captured))

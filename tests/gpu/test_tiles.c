@@ -18,8 +18,27 @@ static struct bait upload_bait(struct bait b) {
     return b;
 }
 
+/* Even rows, of which the first 32 just overrun a tile of one of the sizes that cards and releases
+ * have. */
+static struct bait even_bait(void) {
+    int64_t length =
+        ONE_OF(int, 192, 256, 320, 384, 512, 640, 1024, 1536, 2048, 3584, 4096, 5120) / 32;
+    /* No tile starts 32 rows before the end, so that the first tile alone is the bait. */
+    int64_t rows = 100 + below(100);
+    while (length < 128 && (((rows - 32) * length + 15) % 128 + length >= 128))
+        rows++;
+    struct bait b = {one_in(2) ? CSL_F64 : random_standard_type(), host_zeros(rows, 256),
+                     .start = (int)(31 * length)};
+    EACH_ELEMENT(b.a, i, j) {
+        AT(b.a, i, j) = j < length + (i == 31 ? 16 : 0) ? random_number(b.type) : 0;
+    }
+    return upload_bait(b);
+}
+
 /* A long first row moves 31 short ones across the tiles, and many short ones move the last tile. */
 static struct bait random_bait(void) {
+    if (one_in(2))
+        return even_bait();
     struct bait b = {random_standard_type()};
     int64_t last = one_in(4) ? 31 + ONE_OF(int64_t, 256, 384, 512, 896, 1024) : 31;
     b.a = host_zeros(last + ONE_OF(int, 1, 1, 4), last > 31 || one_in(2) ? 40 : 4200);
@@ -76,7 +95,7 @@ SWEEP(spmm, 400) {
     multiply(ONE_OF(int, 2, 5, 16));
 }
 
-SWEEP(conversions, 100) {
+SWEEP(conversions, 300) {
     struct bait b = random_bait();
     csl_spmat *result;
     for (csl_format format = CSL_CSC; format <= CSL_COO; format++) {
@@ -84,21 +103,6 @@ SWEEP(conversions, 100) {
         MUST(csl_spmat_convert(gpu, b.A, format, &result));
         expect_equal(b.type, get_sparse(keep(result), true), b.a);
     }
-}
-
-/* The transposition gives each entry a row, so there it is their number that could end a tile. */
-SWEEP(transposes_of_about_32_entries_more_than_whole_tiles, 100) {
-    struct bait b = {random_standard_type(), host_zeros(32, 4200)};
-    int64_t nnz = 128 * below(33) + ONE_OF(int, 32, 32, 32, 33);
-    nnz -= nnz > 128 && one_in(4);
-    for (int64_t k = 0; k < nnz; k++)
-        AT(b.a, k < 32 ? k : 0, k) = random_number(b.type);
-    b.start = (int)nnz - 3;
-    b = upload_bait(b);
-    csl_spmat *result;
-    litter(&b);
-    MUST(csl_spmat_convert(gpu, b.A, CSL_CSC, &result));
-    expect_equal(b.type, get_sparse(keep(result), true), b.a);
 }
 
 SWEEP(to_and_from_dense, 100) {
@@ -158,5 +162,4 @@ SWEEP(solves, 100) {
     expect_dense(Y, &wanted);
 }
 
-GPU_TESTS(T(spmv), T(spmm), T(conversions), T(transposes_of_about_32_entries_more_than_whole_tiles),
-          T(to_and_from_dense), T(sddmm), T(spgemm), T(solves))
+GPU_TESTS(T(spmv), T(spmm), T(conversions), T(to_and_from_dense), T(sddmm), T(spgemm), T(solves))

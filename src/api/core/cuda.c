@@ -85,7 +85,7 @@ static csl_status prepare(csl_cuda *cuda) {
     /* A driver that cannot compile must fail here, where callers choose their path. Nearly every
      * program needs this kernel. */
     void *function;
-    return csl_modules_get(cuda->modules, CSL_KERNEL_check_indices, &function);
+    return csl_modules_get(cuda->modules, CSL_KERNEL_check_structure, 0, &function);
 }
 
 csl_status csl_cuda_create(int device, csl_cuda **cuda) {

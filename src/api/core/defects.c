@@ -8,9 +8,9 @@ static const struct {
 #include "api/core/defects.def"
 };
 
-bool csl_has_defect(const csl_context *context, enum csl_defect defect) {
-    return context->version >= defects[defect].first &&
-           (!defects[defect].fixed || context->version < defects[defect].fixed);
+bool csl_release_has(int version, enum csl_defect defect) {
+    return version >= defects[defect].first &&
+           (!defects[defect].fixed || version < defects[defect].fixed);
 }
 
 csl_status csl_refuse_defect(const csl_context *context, enum csl_defect defect, const char *what) {

@@ -10,7 +10,11 @@ enum csl_defect {
 #undef CSL_DEFECT
 };
 
-bool csl_has_defect(const csl_context *context, enum csl_defect defect);
+bool csl_release_has(int version, enum csl_defect defect);
+
+static inline bool csl_has_defect(const csl_context *context, enum csl_defect defect) {
+    return csl_release_has(context->version, defect);
+}
 
 /* Where there is no workaround: fails if the release has the defect, naming the one
  * that fixes it. */

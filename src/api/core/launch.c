@@ -7,26 +7,27 @@ _Static_assert(SAME(F16) && SAME(BF16) && SAME(F32) && SAME(F64) && SAME(C32) &&
                    SAME(I8) && SAME(I32),
                "kernels take a csl_type as it is");
 
-csl_status csl_preload(csl_context *context, enum csl_kernel kernel) {
+csl_status csl_preload(csl_context *context, enum csl_kernel kernel, unsigned variant) {
     void *function;
-    return csl_modules_get(context->cuda->modules, kernel, &function);
+    return csl_modules_get(context->cuda->modules, kernel, variant, &function);
 }
 
-csl_status csl_launch_grid(csl_context *context, enum csl_kernel kernel, struct csl_grid grid,
-                           const void *arguments) {
+csl_status csl_launch_grid(csl_context *context, enum csl_kernel kernel, unsigned variant,
+                           struct csl_grid grid, const void *arguments) {
     void *function;
-    CSL_TRY(csl_modules_get(context->cuda->modules, kernel, &function));
+    CSL_TRY(csl_modules_get(context->cuda->modules, kernel, variant, &function));
     return CSL_DRIVER(context, cuLaunchKernel, function, grid.x, grid.y, grid.z, K_BLOCK, 1, 1,
                       grid.shared_bytes, context->raw_stream, (void **)&arguments, NULL);
 }
 
-csl_status csl_launch_strided(csl_context *context, enum csl_kernel kernel, int64_t threads,
-                              int64_t batch, int64_t most_blocks, const void *arguments) {
+csl_status csl_launch_strided(csl_context *context, enum csl_kernel kernel, unsigned variant,
+                              int64_t threads, int64_t batch, int64_t most_blocks,
+                              const void *arguments) {
     if (threads <= 0)
         return CSL_OK;
     int64_t x = csl_min(K_PARTS(threads, K_BLOCK), most_blocks);
     int64_t y = csl_min(batch, most_blocks / x);
-    return csl_launch_grid(context, kernel, (struct csl_grid){(unsigned)x, (unsigned)y, 1},
+    return csl_launch_grid(context, kernel, variant, (struct csl_grid){(unsigned)x, (unsigned)y, 1},
                            arguments);
 }
 

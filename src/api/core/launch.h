@@ -5,7 +5,7 @@
 #include "api/core/buffer.h"
 
 /* For a plan: has a kernel compiled now, so that no run has to wait for that. */
-csl_status csl_preload(csl_context *context, enum csl_kernel kernel);
+csl_status csl_preload(csl_context *context, enum csl_kernel kernel, unsigned variant);
 
 /* CUDA's limit for y and z. */
 enum { CSL_GRID_LIMIT = 65535 };
@@ -14,16 +14,18 @@ struct csl_grid {
     unsigned x, y, z, shared_bytes;
 };
 
-csl_status csl_launch_grid(csl_context *context, enum csl_kernel kernel, struct csl_grid grid,
-                           const void *arguments);
+csl_status csl_launch_grid(csl_context *context, enum csl_kernel kernel, unsigned variant,
+                           struct csl_grid grid, const void *arguments);
 
 /* For a kernel whose threads stride over the work, and over the matrices of a batch. */
-csl_status csl_launch_strided(csl_context *context, enum csl_kernel kernel, int64_t threads,
-                              int64_t batch, int64_t most_blocks, const void *arguments);
+csl_status csl_launch_strided(csl_context *context, enum csl_kernel kernel, unsigned variant,
+                              int64_t threads, int64_t batch, int64_t most_blocks,
+                              const void *arguments);
 
-#define K_KERNEL(name, threads, batch, most_blocks)                                                \
+#define K_KERNEL(name, threads, batch, most_blocks, variant)                                       \
     static inline csl_status csl_launch_##name(csl_context *context, const struct k_##name *a) {   \
-        return csl_launch_strided(context, CSL_KERNEL_##name, threads, batch, most_blocks, a);     \
+        return csl_launch_strided(context, CSL_KERNEL_##name, variant, threads, batch,             \
+                                  most_blocks, a);                                                 \
     }
 #include "kernels/kernels.def"
 #undef K_KERNEL

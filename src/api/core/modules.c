@@ -4,6 +4,12 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+struct module {
+    struct module *next;
+    unsigned variant;
+    void *raw, *function;
+};
+
 struct csl_modules {
     struct csl_modules *next;
     csl_library *driver;
@@ -11,17 +17,7 @@ struct csl_modules {
     bool has_id;
     unsigned long long id;
     unsigned users;
-    struct {
-        _Atomic(void *) function;
-        void *module;
-    } kernels[CSL_KERNEL_COUNT];
-};
-
-static const struct source {
-    const char *name, *ptx;
-} sources[CSL_KERNEL_COUNT] = {
-#define PTX(name, text) [CSL_KERNEL_##name] = {#name, text},
-#include "kernels/ptx.inc"
+    _Atomic(struct module *) kernels[CSL_KERNEL_COUNT];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* of the list, and of each one's users */
@@ -59,9 +55,14 @@ void csl_modules_leave(struct csl_modules *modules, bool is_current) {
     pthread_mutex_unlock(&lock);
     if (!last)
         return;
-    for (size_t i = 0; i < CSL_KERNEL_COUNT && is_current; i++)
-        if (modules->kernels[i].module)
-            CSL_CALL_QUIETLY(modules->driver, cuModuleUnload, modules->kernels[i].module);
+    for (size_t i = 0; i < CSL_KERNEL_COUNT; i++) {
+        for (struct module *module = modules->kernels[i], *next; module; module = next) {
+            next = module->next;
+            if (is_current)
+                CSL_CALL_QUIETLY(modules->driver, cuModuleUnload, module->raw);
+            free(module);
+        }
+    }
     free(modules);
 }
 
@@ -77,31 +78,55 @@ static csl_status advise(csl_status status) {
     return status;
 }
 
-/* The driver opens its compiler with dlopen, so no lock is held: racing threads each load. */
-static csl_status load(struct csl_modules *modules, enum csl_kernel kernel) {
-    void *module = NULL;
-    void *function = NULL;
-    void *none = NULL;
-    CSL_TRY(advise(CSL_CALL(modules->driver, cuModuleLoadData, &module, sources[kernel].ptx)));
-    csl_status status =
-        CSL_CALL(modules->driver, cuModuleGetFunction, &function, module, sources[kernel].name);
-    if (!status &&
-        atomic_compare_exchange_strong(&modules->kernels[kernel].function, &none, function))
-        modules->kernels[kernel].module = module;
-    else
-        CSL_CALL_QUIETLY(modules->driver, cuModuleUnload, module);
-    return advise(status);
+static csl_status compile(csl_library *driver, enum csl_kernel kernel, struct module *module) {
+    char *ptx = csl_kernel_ptx(kernel, module->variant);
+    if (!ptx)
+        return CSL_FAIL_NO_MEMORY();
+    csl_status status = CSL_CALL(driver, cuModuleLoadData, &module->raw, ptx);
+    free(ptx);
+    CSL_TRY(status);
+    status = CSL_CALL(driver, cuModuleGetFunction, &module->function, module->raw,
+                      csl_kernel_name(kernel));
+    if (!status && module->variant >= K_SHARE)
+        status = CSL_CALL(driver, cuFuncSetAttribute, module->function,
+                          NV_CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                          (int)(module->variant / K_SHARE));
+    if (status)
+        CSL_CALL_QUIETLY(driver, cuModuleUnload, module->raw);
+    return status;
 }
 
-csl_status csl_modules_get(struct csl_modules *modules, enum csl_kernel kernel, void **function) {
-    *function = atomic_load(&modules->kernels[kernel].function);
-    if (*function)
-        return CSL_OK;
+/* The driver opens its compiler with dlopen, so no lock is held: racing threads each add a module.
+ */
+static csl_status load(struct csl_modules *modules, enum csl_kernel kernel, unsigned variant,
+                       void **function) {
+    struct module *module = calloc(1, sizeof *module);
+    if (!module)
+        return CSL_FAIL_NO_MEMORY();
+    module->variant = variant;
+    csl_status status = compile(modules->driver, kernel, module);
+    if (status) {
+        free(module);
+        return advise(status);
+    }
+    *function = module->function;
+    while (!atomic_compare_exchange_weak(&modules->kernels[kernel], &module->next, module)) {
+    }
+    return CSL_OK;
+}
+
+csl_status csl_modules_get(struct csl_modules *modules, enum csl_kernel kernel, unsigned variant,
+                           void **function) {
+    for (struct module *module = modules->kernels[kernel]; module; module = module->next) {
+        if (module->variant == variant) {
+            *function = module->function;
+            return CSL_OK;
+        }
+    }
     /* So that no capture, ours or another thread's, can forbid the load or be ended by it. */
     int mode = NV_CU_STREAM_CAPTURE_MODE_RELAXED;
     CSL_TRY(CSL_CALL(modules->driver, cuThreadExchangeStreamCaptureMode, &mode));
-    csl_status status = load(modules, kernel);
+    csl_status status = load(modules, kernel, variant, function);
     CSL_CALL_QUIETLY(modules->driver, cuThreadExchangeStreamCaptureMode, &mode);
-    *function = atomic_load(&modules->kernels[kernel].function);
     return status;
 }

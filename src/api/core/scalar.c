@@ -43,6 +43,7 @@ csl_status csl_scalars_add(const csl_context *context, struct csl_scalars *scala
     scalars->type = type;
     scalars->on_device[i] = scalar.device != NULL;
     scalars->at[i] = scalar.device ? csl_pointer(scalar.device) : &scalars->host[i];
+    scalars->is_zero[i] = !scalar.device && scalar.real == 0 && scalar.imag == 0;
     if (!scalar.device)
         return convert(scalar, name, type, &scalars->host[i]);
     CSL_TRY(check_on_device(context, scalar.device, name, type));

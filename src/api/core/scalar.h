@@ -16,6 +16,7 @@ enum { CSL_SCALAR_SLOTS_SIZE = 2 * sizeof(union csl_number) };
 struct csl_scalars {
     const void *at[2];
     bool on_device[2];
+    bool is_zero[2]; /* known to be, on the host */
     size_t count;
     csl_type type;
     union csl_number host[2];
@@ -41,10 +42,6 @@ csl_status csl_scalars_apply(csl_context *context, struct csl_scalars *scalars,
 
 /* For calls that take host scalars only. It waits if one is on the device. */
 csl_status csl_scalars_fetch(csl_context *context, struct csl_scalars *scalars);
-
-static inline bool csl_is_host_zero(csl_scalar scalar) {
-    return !scalar.device && scalar.real == 0 && scalar.imag == 0;
-}
 
 /* Checks where a result is to go. Its inputs must lie apart from it. */
 csl_status csl_check_result(const csl_context *context, const csl_scalar *result, csl_type type,

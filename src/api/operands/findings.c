@@ -10,7 +10,7 @@ csl_status csl_findings_end(csl_context *context, const csl_buffer *findings,
     CSL_TRY(csl_read(context, findings->address, found, sizeof *found));
     k_word sum = 0;
     for (size_t i = 0; i < K_SLOTS; i++)
-        sum += found->counts[i][0];
+        sum += found->slots[i].count;
     *count = (int64_t)sum;
     return CSL_OK;
 }

@@ -42,6 +42,11 @@ static inline int64_t csl_op_cols(const csl_spmat_fields *f, csl_op op) {
     return op == CSL_OP_NONE ? f->cols : f->rows;
 }
 
+/* The size of a block or slice. */
+static inline int64_t csl_shape_of(const csl_spmat_fields *f) {
+    return csl_traits(f)->has_blocks ? f->block_size : f->slice_size;
+}
+
 /* How many structures a batch has. */
 static inline int64_t csl_structures(const csl_spmat_fields *f) {
     return f->offsets_stride || f->indices_stride ? f->batch_count : 1;

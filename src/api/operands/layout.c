@@ -118,16 +118,11 @@ csl_status csl_lay_out(const csl_cuda *cuda, csl_spmat_fields *f, struct csl_len
                        &spans->values);
 }
 
-static void *array_of(const csl_buffer *buffer, int64_t batch, int64_t stride) {
-    return (void *)(uintptr_t)csl_address(buffer, batch > 0 ? batch * stride : 0);
-}
-
-static csl_status create(csl_library *library, const csl_spmat_fields *f, int64_t batch,
-                         void **raw) {
-    void *offsets = array_of(f->offsets, batch, f->offsets_stride);
-    void *row_indices = array_of(f->row_indices, batch, f->indices_stride);
-    void *indices = array_of(f->indices, batch, f->indices_stride);
-    void *values = array_of(f->values, batch, f->values_stride);
+static csl_status create(csl_library *library, const csl_spmat_fields *f, void **raw) {
+    void *offsets = csl_pointer(f->offsets);
+    void *row_indices = csl_pointer(f->row_indices);
+    void *indices = csl_pointer(f->indices);
+    void *values = csl_pointer(f->values);
     int index = csl_nv_index_type(f->indices->type);
     int base = csl_nv_base(f->base);
     int type = csl_nv_type(f->values->type);
@@ -177,10 +172,10 @@ static csl_status set_triangle(csl_library *library, const csl_spmat_fields *f, 
                     sizeof unit);
 }
 
-csl_status csl_fields_describe(csl_library *library, const csl_spmat_fields *fields, int64_t batch,
+csl_status csl_fields_describe(csl_library *library, const csl_spmat_fields *fields,
                                struct csl_descriptor *descriptor) {
-    CSL_TRY(create(library, fields, batch, CSL_INTO(descriptor, library, cusparseDestroySpMat)));
-    if (batch < 0 && fields->batch_count > 1)
+    CSL_TRY(create(library, fields, CSL_INTO(descriptor, library, cusparseDestroySpMat)));
+    if (fields->batch_count > 1)
         CSL_TRY(set_batch(library, fields, descriptor->raw));
     if (fields->triangle || fields->diagonal)
         CSL_TRY(set_triangle(library, fields, descriptor->raw));

@@ -24,7 +24,6 @@ static void drop_descriptors(csl_spmat *matrix) {
 static void destroy(void *object) {
     csl_spmat *matrix = object;
     drop_descriptors(matrix);
-    csl_drop_row_list(matrix);
     csl_fields_release(&matrix->fields);
     csl_release(matrix->library);
 }
@@ -147,7 +146,7 @@ csl_status csl_spmat_set_buffers(csl_context *context, csl_spmat *matrix, csl_bu
         uint64_t bits = atomic_load(&trial->findings) & ((1U << CSL_FINDING_BITS) - 1);
         atomic_store(&matrix->findings, structure << CSL_FINDING_BITS | bits);
         atomic_store(&matrix->entries, atomic_load(&trial->entries));
-        csl_drop_row_list(matrix);
+        atomic_store(&matrix->longest_row, atomic_load(&trial->longest_row));
     }
     drop_descriptors(matrix);
     /* The trial takes the old buffers with it. */
@@ -170,7 +169,7 @@ csl_status csl_spmat_const_raw(csl_spmat *matrix, const void **descriptor) {
     CSL_CLEAR_OUTPUT(descriptor);
     CSL_NOT_NULL(matrix);
     CSL_AUTO_DESCRIPTOR made = {0};
-    CSL_TRY(csl_fields_describe(matrix->library, &matrix->fields, -1, &made));
+    CSL_TRY(csl_fields_describe(matrix->library, &matrix->fields, &made));
     *descriptor = csl_keep_descriptor(&matrix->lent, &made);
     return CSL_OK;
 }

@@ -16,9 +16,8 @@ enum {
     CSL_CANONICAL = 2,     /* sorted, with no entry repeated; never said of the ELL formats */
     CSL_ROWS_GROUPED = 4,  /* COO's rows do not descend; true of every other format */
     CSL_HAS_EMPTY_ROW = 8, /* by the offsets */
-    /* Such a tile (kernels/check.h) is possible where tiles are small; and for f32 and f64 too. */
-    CSL_SMALL_TILE_OF_32_ROWS = 16,
-    CSL_ANY_TILE_OF_32_ROWS = 32,
+    CSL_COHERENT = 16,     /* as in struct csl_profile */
+    CSL_BANDED = 32,
     CSL_FINDING_BITS = 6
 };
 
@@ -31,15 +30,11 @@ struct csl_spmat {
      * buffer is replaced. */
     uint64_t structure_offset, values_offset;
     /* Atomic, since contexts on several threads may share the matrix and find it unchecked. */
-    _Atomic uint64_t findings; /* below the structure stamp that they hold for */
-    _Atomic int64_t entries;   /* stored values that are not padding */
+    _Atomic uint64_t findings;   /* below the structure stamp that they hold for */
+    _Atomic int64_t entries;     /* stored values that are not padding */
+    _Atomic int64_t longest_row; /* by the offsets */
     struct csl_kept lent;
-    _Atomic(csl_buffer *) row_list; /* see csl_sparse_share_row_list */
 };
-
-static inline void csl_drop_row_list(csl_spmat *matrix) {
-    csl_release(atomic_exchange(&matrix->row_list, NULL));
-}
 
 static inline uint64_t csl_structure_stamp(const csl_spmat *matrix) {
     const csl_spmat_fields *f = &matrix->fields;
@@ -69,8 +64,8 @@ static inline csl_type csl_spmat_type(const csl_spmat *matrix) {
 csl_status csl_lay_out(const csl_cuda *cuda, csl_spmat_fields *fields, struct csl_lengths *lengths,
                        struct csl_lengths *spans);
 
-/* Makes cuSPARSE's descriptor for one matrix of the batch, or with batch < 0 for all (layout.c). */
-csl_status csl_fields_describe(csl_library *library, const csl_spmat_fields *fields, int64_t batch,
+/* Makes cuSPARSE's descriptor (layout.c). */
+csl_status csl_fields_describe(csl_library *library, const csl_spmat_fields *fields,
                                struct csl_descriptor *descriptor);
 
 void csl_fields_retain(const csl_spmat_fields *fields);
@@ -85,6 +80,24 @@ csl_status csl_check_spmat(csl_context *context, csl_spmat *matrix, const char *
 
 /* The same, and it must not be a batch. */
 csl_status csl_check_single(csl_context *context, csl_spmat *matrix, const char *name);
+
+/* What the rows of CSR are like. */
+struct csl_profile {
+    int64_t longest_row;
+    bool coherent; /* most rows have their columns next to the last row's, as in a stencil */
+    bool banded;   /* most have them within K_BAND of the diagonal */
+};
+
+/* Of a checked matrix, as it is stored. */
+static inline struct csl_profile csl_spmat_profile(const csl_spmat *matrix) {
+    return (struct csl_profile){atomic_load(&matrix->longest_row),
+                                csl_spmat_is(matrix, CSL_COHERENT),
+                                csl_spmat_is(matrix, CSL_BANDED)};
+}
+
+/* Of valid CSR that is no matrix's own. It waits (structure.c). */
+csl_status csl_profile_rows(csl_context *context, const csl_spmat_fields *fields,
+                            struct csl_profile *profile);
 
 /* Fails if an output overlaps the matrix's arrays. */
 csl_status csl_require_apart_from(struct csl_extent output, const char *output_name,

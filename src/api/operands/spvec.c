@@ -31,7 +31,7 @@ static csl_status check_range(csl_context *context, const csl_spvec_fields *f, c
     struct k_findings found;
     int64_t descents;
     CSL_TRY(csl_findings_begin(context, &findings));
-    CSL_TRY(CSL_LAUNCH(context, check_indices, .findings = findings->address,
+    CSL_TRY(CSL_LAUNCH(context, check_structure, .findings = findings->address,
                        .indices = csl_indices(f->indices, 0), .count = f->nnz, .base = f->base,
                        .limit = f->size, .batch = 1));
     CSL_TRY(csl_findings_end(context, findings, &found, &descents));

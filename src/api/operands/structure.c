@@ -2,10 +2,6 @@
 #include "api/operands/findings.h"
 #include "api/operands/spmat.h"
 
-/* Measured tiles of CSR SpMV: 384 entries for c64, 896 for c32, 3,584 for f64, over
- * 2,560 for f32. */
-enum { LEAST_SMALL_TILE = 256, LEAST_LARGE_TILE = 2560 };
-
 /* The indices' range, in blocks for the block formats. */
 static int64_t index_limit(const csl_spmat_fields *f) {
     return csl_as_stored(f).cols / (csl_traits(f)->has_blocks ? f->block_size : 1);
@@ -24,23 +20,55 @@ static csl_status queue_ell_check(csl_context *context, const csl_spmat *matrix,
                       .width = sliced ? 0 : f->ell_cols / f->block_size);
 }
 
+static struct k_check_structure check_of(const csl_spmat_fields *f, int64_t rows, int64_t count,
+                                         nv_address findings) {
+    return (struct k_check_structure){.findings = findings,
+                                      .offsets = csl_indices(f->offsets, 0),
+                                      .row_indices = csl_indices(f->row_indices, 0),
+                                      .indices = csl_indices(f->indices, 0),
+                                      .rows = rows,
+                                      .count = count,
+                                      .base = f->base,
+                                      .limit = index_limit(f),
+                                      .row_limit = f->rows,
+                                      .padded = csl_traits(f)->has_padding,
+                                      .batch = csl_structures(f),
+                                      .offsets_stride = f->offsets_stride,
+                                      .indices_stride = f->indices_stride};
+}
+
+static struct csl_profile profile_of(const csl_spmat_fields *f, const struct k_findings *found) {
+    k_word coherent = 0;
+    k_word banded = 0;
+    for (size_t i = 0; i < K_SLOTS; i++) {
+        coherent += found->slots[i].coherent_rows;
+        banded += found->slots[i].banded_rows;
+    }
+    k_word most = (k_word)(csl_as_stored(f).rows / K_SAMPLE * csl_structures(f) * 2 / 3);
+    return (struct csl_profile){(int64_t)found->longest_row, coherent > most, banded > most};
+}
+
+csl_status csl_profile_rows(csl_context *context, const csl_spmat_fields *f,
+                            struct csl_profile *profile) {
+    CSL_AUTO csl_buffer *findings = NULL;
+    struct k_findings found;
+    int64_t unused;
+    CSL_TRY(csl_findings_begin(context, &findings));
+    struct k_check_structure check = check_of(f, f->rows, f->nnz, findings->address);
+    check.only_rows = true;
+    CSL_TRY(csl_launch_check_structure(context, &check));
+    CSL_TRY(csl_findings_end(context, findings, &found, &unused));
+    *profile = profile_of(f, &found);
+    return CSL_OK;
+}
+
 static csl_status queue_check(csl_context *context, const csl_spmat *matrix, nv_address findings) {
     const csl_spmat_fields *f = &matrix->fields;
     const struct csl_lengths *lengths = &matrix->lengths;
-    bool ell = csl_traits(f)->has_padding;
-    CSL_TRY(CSL_LAUNCH(context, check_offsets, .findings = findings,
-                       .offsets = csl_indices(f->offsets, 0),
-                       .indices = csl_indices(ell ? NULL : f->indices, 0),
-                       .rows = lengths->offsets - 1, .count = lengths->indices, .base = f->base,
-                       .multiple_of = ell ? f->slice_size : 1, .batch = csl_structures(f),
-                       .offsets_stride = f->offsets_stride, .indices_stride = f->indices_stride));
-    if (ell)
-        return queue_ell_check(context, matrix, findings);
-    return CSL_LAUNCH(context, check_indices, .findings = findings,
-                      .indices = csl_indices(f->indices, 0), .rows = csl_indices(f->row_indices, 0),
-                      .count = lengths->indices, .base = f->base, .limit = index_limit(f),
-                      .row_limit = f->rows, .batch = csl_structures(f),
-                      .stride = f->indices_stride);
+    const struct k_check_structure check =
+        check_of(f, lengths->offsets - 1, lengths->indices, findings);
+    CSL_TRY(csl_launch_check_structure(context, &check));
+    return check.padded ? queue_ell_check(context, matrix, findings) : CSL_OK;
 }
 
 static csl_status report_offset(csl_context *context, const csl_spmat *matrix, const char *name,
@@ -60,8 +88,9 @@ static csl_status report_offset(csl_context *context, const csl_spmat *matrix, c
 static csl_status report(csl_context *context, const csl_spmat *matrix, const char *name,
                          const struct k_findings *found, int64_t count) {
     const csl_spmat_fields *f = &matrix->fields;
-    if (found->bad_offset)
-        return report_offset(context, matrix, name, (int64_t)~found->bad_offset);
+    k_word bad_offset = found->bad_offset ? found->bad_offset : found->bad_slice;
+    if (bad_offset)
+        return report_offset(context, matrix, name, (int64_t)~bad_offset);
     CSL_TRY(csl_report_index(context, found->bad_row, f->row_indices, name, "row_indices", f->base,
                              f->rows));
     CSL_TRY(csl_report_index(context, found->bad_index, f->indices, name, "indices", f->base,
@@ -83,7 +112,6 @@ static csl_status check_structure(csl_context *context, csl_spmat *matrix, const
     const csl_spmat_fields *f = &matrix->fields;
     uint64_t stamp = csl_structure_stamp(matrix);
     CSL_AUTO csl_buffer *findings = NULL;
-    csl_drop_row_list(matrix);
     CSL_TRY(csl_findings_begin(context, &findings));
     CSL_TRY(queue_check(context, matrix, findings->address));
     struct k_findings found;
@@ -99,8 +127,9 @@ static csl_status check_structure(csl_context *context, csl_spmat *matrix, const
     bits |= !csl_traits(f)->has_padding && !count ? CSL_CANONICAL : 0;
     bits |= found.row_descent ? 0 : CSL_ROWS_GROUPED;
     bits |= found.empty_row ? CSL_HAS_EMPTY_ROW : 0;
-    bits |= found.tile_of_32_rows >= LEAST_SMALL_TILE ? CSL_SMALL_TILE_OF_32_ROWS : 0;
-    bits |= found.tile_of_32_rows >= LEAST_LARGE_TILE ? CSL_ANY_TILE_OF_32_ROWS : 0;
+    struct csl_profile profile = profile_of(f, &found);
+    bits |= (profile.coherent ? CSL_COHERENT : 0) | (profile.banded ? CSL_BANDED : 0);
+    atomic_store(&matrix->longest_row, profile.longest_row);
     atomic_store(&matrix->entries, entries);
     atomic_store(&matrix->findings, stamp << CSL_FINDING_BITS | bits);
     return CSL_OK;

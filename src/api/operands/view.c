@@ -11,39 +11,19 @@ struct csl_view csl_view_transposed(struct csl_view view) {
     return view;
 }
 
-struct csl_view csl_view_piece(struct csl_view view, int64_t batch, int64_t first_col,
-                               int64_t cols) {
-    int64_t offset = view.batch_count > 1 ? batch * view.batch_stride : 0;
-    view.address += csl_bytes(view.type, offset + first_col * (view.row_major ? 1 : view.ld));
-    view.cols = cols;
-    view.batch_count = 1;
-    return view;
-}
-
-static int change_between(csl_type to, csl_type from) {
-    if (to == from)
-        return K_SAME;
-    if (to == CSL_F32)
-        return from == CSL_F16 ? K_WIDEN_F16 : K_WIDEN_BF16;
-    return to == CSL_F16 ? K_NARROW_F16 : K_NARROW_BF16;
-}
-
 csl_status csl_view_copy(csl_context *context, const struct csl_view *to,
                          const struct csl_view *from) {
     int64_t inner = to->row_major ? to->cols : to->rows;
     int64_t outer = to->row_major ? to->rows : to->cols;
     int64_t row_step = from->row_major ? from->ld : 1;
     int64_t column_step = from->row_major ? 1 : from->ld;
-    column_step = from->cols < to->cols ? 0 : column_step;
     return CSL_LAUNCH(context, copy_dense, .to = to->address, .from = from->address, .inner = inner,
                       .outer = outer, .to_step = to->ld,
                       .from_inner_step = to->row_major ? column_step : row_step,
                       .from_outer_step = to->row_major ? row_step : column_step,
                       .batch = to->batch_count, .to_batch_step = to->batch_stride,
-                      .from_batch_step = from->batch_count > 1 ? from->batch_stride : 0,
-                      .to_size = (k_int)csl_type_size(to->type),
-                      .from_size = (k_int)csl_type_size(from->type), .conjugate = from->conjugate,
-                      .change = change_between(to->type, from->type));
+                      .from_batch_step = from->batch_stride, .size = (k_int)csl_type_size(to->type),
+                      .conjugate = from->conjugate);
 }
 
 csl_status csl_view_zero(csl_context *context, const struct csl_view *view) {

@@ -14,10 +14,6 @@ struct csl_view {
 
 struct csl_view csl_view_transposed(struct csl_view view);
 
-/* Some columns of one matrix of a batch. A single matrix serves every number. */
-struct csl_view csl_view_piece(struct csl_view view, int64_t batch, int64_t first_col,
-                               int64_t cols);
-
 static inline bool csl_view_is_empty(const struct csl_view *view) {
     return !view->rows || !view->cols;
 }
@@ -26,10 +22,14 @@ static inline bool csl_view_is_packed(const struct csl_view *view) {
     return view->ld == (view->row_major ? view->cols : view->rows);
 }
 
+/* Whether each matrix is one contiguous column. */
+static inline bool csl_view_is_vector(const struct csl_view *view) {
+    return view->cols == 1 && (!view->row_major || view->ld == 1);
+}
+
 csl_status csl_view_zero(csl_context *context, const struct csl_view *view);
 
-/* Fills `to` from the same places in `from`, conjugating if from says so. A single column fills
- * every column. The types are the same, or f32 and a half-precision one. */
+/* Fills `to` from the same places in `from`, conjugating if from says so. */
 csl_status csl_view_copy(csl_context *context, const struct csl_view *to,
                          const struct csl_view *from);
 

@@ -28,7 +28,11 @@ static csl_status convert(csl_context *context, csl_spmat *A, csl_op op, csl_for
     csl_buffer *values = copy.fields.values;
     if (csl_plain_op(op, values->type) == CSL_OP_CONJUGATE_TRANSPOSE)
         CSL_TRY(csl_gather(context, values, values, NULL, values->count, true));
-    return csl_sparse_publish(context, &copy, format, &A->fields, result);
+    CSL_TRY(csl_sparse_publish(context, &copy, format, &A->fields, result));
+    csl_triangle triangle = A->fields.triangle;
+    if (triangle && op)
+        triangle = triangle == CSL_UPPER ? CSL_LOWER : CSL_UPPER;
+    return csl_spmat_set_triangle(*result, triangle, A->fields.diagonal);
 }
 
 static csl_format result_format(const csl_spmat *A) {

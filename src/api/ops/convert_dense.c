@@ -1,5 +1,6 @@
 /* Conversions between sparse and dense. */
 #include "api/core/defects.h"
+#include "api/core/launch.h"
 #include "api/operands/dense.h"
 #include "api/prepare/port.h"
 #include "api/prepare/sparse.h"
@@ -20,7 +21,7 @@ static csl_status spread(csl_context *context, const csl_spmat_fields *rows,
     CSL_AUTO_DESCRIPTOR a = {0};
     CSL_AUTO csl_buffer *workspace = NULL;
     size_t bytes = 0;
-    CSL_TRY(csl_fields_describe(context->library, rows, 0, &a));
+    CSL_TRY(csl_fields_describe(context->library, rows, &a));
     CSL_TRY(csl_port_describe(context, port, false, false));
     CSL_TRY(CSL_SPARSE(context, cusparseSparseToDense_bufferSize, a.raw, port->descriptor.raw,
                        NV_CUSPARSE_SPARSETODENSE_ALG_DEFAULT, &bytes));
@@ -57,27 +58,26 @@ csl_status csl_spmat_to_dense(csl_context *context, csl_spmat *A, csl_dnmat *D) 
     return csl_port_unload(context, &port, &view);
 }
 
-/* Fills f, which has its sizes. */
+/* Fills f, which has its sizes. cuSPARSE would leave the rows unsorted, and drop half-precision
+ * NaN. */
 static csl_status collect(csl_context *context, const struct csl_view *view, csl_spmat_fields *f) {
-    const int algorithm = NV_CUSPARSE_DENSETOSPARSE_ALG_DEFAULT;
-    CSL_AUTO_PORT port = {.needs_alignment = csl_has_defect(context, CSL_DEFECT_MATRIX_ALIGNMENT)};
-    CSL_AUTO_DESCRIPTOR a = {0};
-    CSL_AUTO csl_buffer *workspace = NULL;
-    size_t bytes = 0;
-    CSL_TRY(csl_port_open(context, csl_temporary, &port, view, CSL_IN_PLACE));
-    CSL_TRY(csl_port_describe(context, &port, false, false));
-    CSL_TRY(csl_port_load(context, &port, view, true));
-    CSL_TRY(csl_describe_unfilled(context, f, view->type, &a));
-    void *d = port.descriptor.raw;
-    CSL_TRY(CSL_SPARSE(context, cusparseDenseToSparse_bufferSize, d, a.raw, algorithm, &bytes));
-    CSL_TRY(csl_workspace(context, csl_temporary, bytes, &workspace));
-    CSL_TRY(CSL_SPARSE(context, cusparseDenseToSparse_analysis, d, a.raw, algorithm,
-                       csl_pointer(workspace)));
-    CSL_TRY(csl_allocate_unfilled(context, f, view->type, &a));
-    if (!f->nnz)
-        return CSL_OK;
-    return CSL_SPARSE(context, cusparseDenseToSparse_convert, d, a.raw, algorithm,
-                      csl_pointer(workspace));
+    CSL_AUTO csl_buffer *counts = NULL;
+    CSL_TRY(
+        csl_temporary(context, CSL_I64, view->rows * K_PARTS(view->cols, K_CHUNK) + 1, &counts));
+    struct k_count_nonzeros arguments = {.counts = counts->address,
+                                         .from = view->address,
+                                         .rows = view->rows,
+                                         .cols = view->cols,
+                                         .row_step = view->row_major ? view->ld : 1,
+                                         .col_step = view->row_major ? 1 : view->ld,
+                                         .type = view->type};
+    CSL_TRY(csl_launch_count_nonzeros(context, &arguments));
+    CSL_TRY(csl_prefix_sum(context, counts, &f->nnz));
+    CSL_TRY(csl_allocate_counted(context, f, view->type));
+    arguments.offsets = f->offsets->address;
+    arguments.indices = f->indices->address;
+    arguments.values = f->values->address;
+    return csl_launch_collect_nonzeros(context, &arguments);
 }
 
 csl_status csl_spmat_from_dense(csl_context *context, csl_dnmat *D, csl_format format,
@@ -86,21 +86,11 @@ csl_status csl_spmat_from_dense(csl_context *context, csl_dnmat *D, csl_format f
     CSL_TRY(csl_require_entrywise(format));
     CSL_ENTER(context, CSL_WAITS);
     CSL_TRY(check_dense(context, CSL_DENSE(D)));
-    /* cuSPARSE leaves a row's entries in any order. Transposing sorts them, so it gets the
-     * transpose of what is wanted. */
-    struct csl_view view =
-        csl_view_of(&D->dense, csl_stored_op(format) ? CSL_OP_NONE : CSL_OP_TRANSPOSE);
+    struct csl_view view = csl_view_of(&D->dense, csl_stored_op(format));
     if (view.rows >= INT32_MAX || view.cols >= INT32_MAX || view.rows * view.cols >= INT32_MAX)
         return CSL_FAIL(CSL_ERR_UNSUPPORTED, "D must have fewer than 2^31 elements");
     CSL_AUTO_SPARSE rows = {{.rows = view.rows, .cols = view.cols}};
-    if (csl_view_is_empty(&view))
-        CSL_TRY(csl_allocate_empty(context, &rows.fields, view.type));
-    else
-        CSL_TRY(collect(context, &view, &rows.fields));
-    CSL_AUTO csl_spmat *found = NULL;
-    CSL_AUTO_SPARSE sorted = {0};
-    CSL_TRY(csl_spmat_wrap(context, &rows.fields, &found));
-    CSL_TRY(csl_check_spmat(context, found, "the result"));
-    CSL_TRY(csl_sparse_rows(context, found, CSL_OP_TRANSPOSE, CSL_NEEDS_COPY, &sorted));
-    return csl_sparse_publish(context, &sorted, format, &found->fields, result);
+    CSL_TRY(collect(context, &view, &rows.fields));
+    const csl_spmat_fields like = rows.fields;
+    return csl_sparse_publish(context, &rows, format, &like, result);
 }

@@ -81,7 +81,7 @@ static csl_status prepare(struct sddmm *s) {
     CSL_TRY(open_port(s, &s->left, &left));
     CSL_TRY(open_port(s, &s->right, &right));
     csl_sparse_share(plan->operands.matrix, &s->sparse);
-    CSL_TRY(csl_fields_describe(plan->context->library, &s->sparse.fields, 0, &s->c));
+    CSL_TRY(csl_fields_describe(plan->context->library, &s->sparse.fields, &s->c));
     CSL_TRY(call(s, CSL_ID_cusparseSDDMM_bufferSize, one, one, &bytes));
     CSL_TRY(csl_workspace(plan->context, plan->allocate, bytes, &s->workspace));
     plan->memory = bytes + csl_held_bytes(s->left.stage) + csl_held_bytes(s->right.stage);

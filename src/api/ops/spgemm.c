@@ -25,15 +25,15 @@ static csl_status multiply(const struct job *job, const csl_spmat_fields *a, int
     csl_type type = a->values->type;
     *c = (csl_spmat_fields){.rows = a->rows, .cols = job->b->cols};
     if (!a->nnz || !job->b->nnz)
-        return csl_allocate_empty(context, c, type);
+        return csl_allocate_counted(context, c, type);
     CSL_AUTO_DESCRIPTOR left = {0};
     CSL_AUTO_DESCRIPTOR right = {0};
     CSL_AUTO_DESCRIPTOR result = {0};
     CSL_AUTO_DESCRIPTOR state = {0};
     CSL_AUTO csl_buffer *estimation = NULL;
     CSL_AUTO csl_buffer *computation = NULL;
-    CSL_TRY(csl_fields_describe(library, a, 0, &left));
-    CSL_TRY(csl_fields_describe(library, job->b, 0, &right));
+    CSL_TRY(csl_fields_describe(library, a, &left));
+    CSL_TRY(csl_fields_describe(library, job->b, &right));
     CSL_TRY(csl_describe_unfilled(context, c, type, &result));
     CSL_TRY(CSL_CALL(library, cusparseSpGEMM_createDescr,
                      CSL_INTO(&state, library, cusparseSpGEMM_destroyDescr)));

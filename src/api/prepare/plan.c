@@ -22,7 +22,7 @@ csl_status csl_plan_make_slots(csl_plan *plan) {
         plan->scalar_slots = csl_retain(context->scalar_slots);
         return CSL_OK;
     }
-    CSL_TRY(csl_preload(context, CSL_KERNEL_fill));
+    CSL_TRY(csl_preload(context, CSL_KERNEL_fill, 0));
     return plan->scalar_slots
                ? CSL_OK
                : csl_allocate(context, CSL_I8, CSL_SCALAR_SLOTS_SIZE, &plan->scalar_slots);

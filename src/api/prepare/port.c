@@ -25,27 +25,22 @@ csl_status csl_port_open(csl_context *context, csl_allocator *allocate, struct c
     struct csl_view *view = &port->view;
     *view = *operand;
     port->allocate = allocate;
-    port->always_staged = staging != CSL_IN_PLACE || operand->conjugate || port->widens ||
-                          port->spare_row ||
+    port->always_staged = staging != CSL_IN_PLACE || operand->conjugate || port->spare_row ||
                           (port->needs_alignment && view->batch_count > 1 &&
                            !csl_is_aligned(csl_bytes(view->type, view->batch_stride)));
     if (port->always_staged) {
         if (staging != CSL_IN_PLACE)
             view->row_major = staging != CSL_STAGE_COLUMN_MAJOR;
-        view->cols += staging == CSL_STAGE_TWICE;
         view->conjugate = false;
-        view->type = port->widens ? CSL_F32 : view->type;
-        /* Whatever may be passed on its own starts aligned: a column, a matrix of a batch, and the
-         * rows of a piece. */
+        /* Each column, and each matrix of a batch, starts aligned. */
         int64_t rows = view->rows + port->spare_row;
-        int64_t cols = view->cols > CSL_SAFE_COLUMNS ? round_up(view->cols) : view->cols;
-        view->ld = view->row_major ? cols : round_up(rows);
+        view->ld = view->row_major ? view->cols : round_up(rows);
         view->batch_stride = round_up(view->ld * (view->row_major ? rows : view->cols));
     }
     if (!needs_stage(port, operand))
         return CSL_OK;
     CSL_TRY(allocate_stage(context, port));
-    CSL_TRY(csl_preload(context, CSL_KERNEL_copy_dense));
+    CSL_TRY(csl_preload(context, CSL_KERNEL_copy_dense, 0));
     view->address = port->stage->address;
     return port->spare_row ? csl_buffer_zero(context, port->stage) : CSL_OK;
 }

@@ -7,12 +7,7 @@
 /* Far enough below the 65,535 thread blocks that SpMM can overrun, for every algorithm. */
 enum { CSL_SAFE_COLUMNS = 32768 };
 
-enum csl_staging {
-    CSL_IN_PLACE,
-    CSL_STAGE_ROW_MAJOR,
-    CSL_STAGE_COLUMN_MAJOR,
-    CSL_STAGE_TWICE /* one column as two, row-major, so that cuSPARSE takes it for a matrix */
-};
+enum csl_staging { CSL_IN_PLACE, CSL_STAGE_ROW_MAJOR, CSL_STAGE_COLUMN_MAJOR };
 
 static inline enum csl_staging csl_stage_as(bool row_major) {
     return row_major ? CSL_STAGE_ROW_MAJOR : CSL_STAGE_COLUMN_MAJOR;
@@ -25,7 +20,6 @@ struct csl_port {
     csl_buffer *stage;
     bool always_staged;
     bool needs_alignment; /* set by the caller: an operand off a 16-byte boundary is staged too */
-    bool widens;          /* set by the caller: a half-precision operand is staged as f32 */
     bool spare_row;       /* set by the caller: the stage starts as zeros, and has one more row */
     csl_allocator *allocate;
     bool is_vector;

@@ -16,8 +16,11 @@ static csl_status restyle(csl_context *context, csl_buffer **indices, int64_t co
 csl_status csl_sparse_publish(csl_context *context, struct csl_sparse *sparse, csl_format format,
                               const csl_spmat_fields *like, csl_spmat **matrix) {
     csl_spmat_fields *f = &sparse->fields;
-    if (format == CSL_COO)
-        CSL_TRY(csl_sparse_list_rows(context, csl_allocate, sparse));
+    if (format == CSL_COO) {
+        CSL_TRY(csl_allocate(context, CSL_I32, f->nnz, &f->row_indices));
+        CSL_TRY(csl_list_rows(context, f, f->row_indices));
+        CSL_REPLACE(f->offsets, NULL);
+    }
     CSL_TRY(restyle(context, &f->offsets, f->rows + 1, like));
     CSL_TRY(restyle(context, &f->row_indices, f->nnz, like));
     CSL_TRY(restyle(context, &f->indices, f->nnz, like));

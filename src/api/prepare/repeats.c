@@ -12,7 +12,7 @@ static csl_status keep_marked(csl_context *context, const csl_spmat_fields *from
     CSL_AUTO csl_buffer *kept_rows = NULL;
     *kept = (struct csl_sparse){{.rows = from->rows, .cols = from->cols, .batch_count = 1}, true};
     csl_spmat_fields *f = &kept->fields;
-    CSL_TRY(csl_expand(context, from, from->nnz, csl_temporary, &rows, csl_temporary, &cols));
+    CSL_TRY(csl_expand(context, from, from->nnz, false, &rows, csl_temporary, &cols));
     CSL_TRY(csl_temporary(context, CSL_I64, from->nnz + 1, &marks));
     CSL_TRY(CSL_LAUNCH(context, mark, .marks = marks->address, .rows = rows->address,
                        .cols = cols->address, .count = from->nnz, .lower_only = lower_only));
@@ -85,10 +85,10 @@ csl_status csl_sparse_distinct(csl_context *context, const csl_spmat *A, const c
     CSL_AUTO csl_buffer *findings = NULL;
     struct k_findings found;
     int64_t repeats;
-    CSL_TRY(csl_expand(context, f, f->nnz, csl_temporary, &rows, csl_temporary, &cols));
+    CSL_TRY(csl_expand(context, f, f->nnz, false, &rows, csl_temporary, &cols));
     CSL_TRY(csl_findings_begin(context, &findings));
-    CSL_TRY(CSL_LAUNCH(context, check_indices, .findings = findings->address,
-                       .indices = csl_indices(cols, 0), .rows = csl_indices(rows, 0),
+    CSL_TRY(CSL_LAUNCH(context, check_structure, .findings = findings->address,
+                       .indices = csl_indices(cols, 0), .row_indices = csl_indices(rows, 0),
                        .count = f->nnz, .limit = f->cols, .row_limit = f->rows, .batch = 1));
     CSL_TRY(csl_findings_end(context, findings, &found, &repeats));
     if (!repeats)

@@ -27,41 +27,18 @@ bool csl_fields_are_aligned(const csl_spmat_fields *f) {
                           csl_address(f->indices, 0) | csl_address(f->values, 0));
 }
 
-csl_status csl_expand(csl_context *context, const csl_spmat_fields *f, int64_t count,
-                      csl_allocator *for_rows, csl_buffer **rows, csl_allocator *for_cols,
-                      csl_buffer **cols) {
-    CSL_TRY(for_rows(context, CSL_I32, count, rows));
-    CSL_TRY(for_cols(context, CSL_I32, count, cols));
-    return CSL_LAUNCH(
-        context, expand, .to_rows = (*rows)->address, .to_cols = (*cols)->address,
-        .offsets = csl_indices(f->offsets, 0), .row_indices = csl_indices(f->row_indices, 0),
-        .indices = csl_indices(f->indices, 0), .layout = csl_traits(f)->layout, .count = count,
-        .rows = f->rows, .cols = f->cols, .base = f->base,
-        .shape = f->format == CSL_SLICED_ELL ? f->slice_size : f->block_size,
-        .ell_cols = f->ell_cols, .column_major_blocks = f->block_order == CSL_COLUMN_MAJOR);
-}
-
-csl_status csl_compress(csl_context *context, const csl_buffer *rows, int base,
-                        csl_spmat_fields *f) {
-    CSL_TRY(csl_allocate(context, CSL_I32, f->rows + 1, &f->offsets));
-    return CSL_LAUNCH(context, compress, .offsets = f->offsets->address,
-                      .row_numbers = csl_indices(rows, 0), .rows = f->rows, .count = f->nnz,
-                      .base = base);
-}
-
 /* The general way: list the coordinates, and sort them. */
 static csl_status copy_by_sorting(csl_context *context, const csl_spmat_fields *from,
                                   int64_t stored, bool flip, struct csl_sparse *to) {
     csl_spmat_fields *f = &to->fields;
     CSL_AUTO csl_buffer *rows = NULL;
-    CSL_TRY(
-        flip ? csl_expand(context, from, stored, csl_allocate, &f->indices, csl_temporary, &rows)
-             : csl_expand(context, from, stored, csl_temporary, &rows, csl_allocate, &f->indices));
+    CSL_TRY(csl_expand(context, from, stored, flip, &rows, csl_allocate, &f->indices));
+    stored *= csl_structures(from);
     if (stored) {
         CSL_AUTO csl_buffer *workspace = NULL;
         size_t bytes = 0;
         /* One more row and column, for the padding. */
-        int m = (int)f->rows + 1;
+        int m = (int)(f->rows * csl_structures(from)) + 1;
         int n = (int)f->cols + 1;
         CSL_TRY(csl_new_indices(context, csl_allocate, CSL_I32, NULL, stored, 0, &to->map));
         CSL_TRY(CSL_SPARSE(context, cusparseXcoosort_bufferSizeExt, m, n, (int)stored,
@@ -80,6 +57,8 @@ static csl_status copy_structure(csl_context *context, const csl_spmat *A, csl_o
     const csl_spmat_fields *from = &own.fields;
     csl_spmat_fields *f = &to->fields;
     bool flip = csl_runs_across(A->fields.format, op);
+    if (csl_structures(from) > 1)
+        return copy_by_sorting(context, from, A->lengths.values, flip, to);
     if (from->format != CSL_BSR && !flip && csl_spmat_is(A, CSL_CANONICAL)) {
         CSL_TRY(from->format == CSL_COO
                     ? csl_compress(context, from->row_indices, from->base, f)
@@ -89,7 +68,7 @@ static csl_status copy_structure(csl_context *context, const csl_spmat *A, csl_o
                                &f->indices);
     }
     if (from->format == CSL_CSR && flip && f->nnz)
-        return csl_transpose_structure(context, A, from, needs & CSL_NEEDS_MAP, to);
+        return csl_transpose_structure(context, from, needs & CSL_NEEDS_MAP, to);
     return copy_by_sorting(context, from, A->lengths.values, flip, to);
 }
 
@@ -108,19 +87,15 @@ csl_status csl_sparse_rows(csl_context *context, const csl_spmat *A, csl_op op, 
         return CSL_OK;
     }
     const csl_spmat_fields *from = &A->fields;
-    if (from->rows > CSL_LARGEST_COPY || from->cols > CSL_LARGEST_COPY ||
-        A->lengths.values > CSL_LARGEST_COPY)
+    if (!csl_can_copy(from, A->lengths.values))
         return CSL_FAIL(CSL_ERR_UNSUPPORTED, "this needs a converted copy of the matrix, which is "
                                              "limited to sizes and stored values below 2^31");
-    if (from->batch_count > 1)
-        return CSL_FAIL(CSL_ERR_UNSUPPORTED,
-                        "this needs a converted copy of the matrix, which a batch cannot have; use "
-                        "aligned CSR that is not transposed");
     *sparse = (struct csl_sparse){
         .fields = {.rows = csl_op_rows(from, op),
                    .cols = csl_op_cols(from, op),
                    .nnz = atomic_load(&A->entries),
-                   .batch_count = 1},
+                   .batch_count = from->batch_count,
+                   .indices_stride = csl_structures(from) > 1 ? A->lengths.values : 0},
         .is_copy = true,
         .conjugate = csl_plain_op(op, from->values->type) == CSL_OP_CONJUGATE_TRANSPOSE,
         .stamp = csl_values_stamp(A),
@@ -131,11 +106,10 @@ csl_status csl_sparse_rows(csl_context *context, const csl_spmat *A, csl_op op, 
 
 csl_status csl_sparse_fill(csl_context *context, const csl_spmat *A, struct csl_sparse *sparse) {
     csl_spmat_fields *f = &sparse->fields;
-    int64_t count = f->format == CSL_SLICED_ELL ? f->sell_size : f->nnz;
     if (f->values)
         return CSL_OK;
-    CSL_TRY(csl_allocate(context, csl_spmat_type(A), count, &f->values));
-    return csl_gather(context, f->values, A->fields.values, sparse->map, count, sparse->conjugate);
+    CSL_TRY(csl_allocate(context, csl_spmat_type(A), f->nnz, &f->values));
+    return csl_gather(context, f->values, A->fields.values, sparse->map, f->nnz, sparse->conjugate);
 }
 
 csl_status csl_one_stored_zero(csl_context *context, csl_allocator *allocate, int64_t rows,
@@ -179,7 +153,7 @@ csl_status csl_sparse_follow(csl_context *context, const csl_spmat *A, struct cs
 size_t csl_sparse_bytes(const struct csl_sparse *sparse) {
     const csl_spmat_fields *f = &sparse->fields;
     if (!sparse->is_copy)
-        return sparse->listed_rows ? csl_held_bytes(f->row_indices) : 0;
-    return csl_held_bytes(f->offsets) + csl_held_bytes(f->row_indices) +
-           csl_held_bytes(f->indices) + csl_held_bytes(f->values) + csl_held_bytes(sparse->map);
+        return 0;
+    return csl_held_bytes(f->offsets) + csl_held_bytes(f->indices) + csl_held_bytes(f->values) +
+           csl_held_bytes(sparse->map);
 }

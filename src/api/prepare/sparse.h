@@ -3,15 +3,18 @@
 #ifndef CSL_API_SPARSE_H
 #define CSL_API_SPARSE_H
 
-#include "api/operands/spmat.h"
+#include "api/prepare/coordinates.h"
 
 /* cuSPARSE's sort and transposition are 32-bit, and go wrong just below the limit. */
 enum { CSL_LARGEST_COPY = INT32_MAX - 1024 };
 
+static inline bool csl_can_copy(const csl_spmat_fields *f, int64_t stored) {
+    return csl_max(csl_max(f->rows, f->cols), stored) <= CSL_LARGEST_COPY / csl_structures(f);
+}
+
 struct csl_sparse {
     csl_spmat_fields fields; /* holds its buffers */
     bool is_copy;
-    bool listed_rows; /* row_indices is ours, even if the rest is not */
     bool conjugate;
     csl_buffer *map; /* for each value of a copy, its position in the matrix; NULL if the same */
     uint64_t stamp;  /* the matrix's values stamp when a copy was filled */
@@ -42,7 +45,8 @@ enum csl_needs {
     CSL_NEEDS_NO_VALUES = 16 /* csl_sparse_fill will follow */
 };
 
-/* op(A) as CSR, for a checked A. A copy is sorted and narrow, and keeps repeated entries. */
+/* op(A) as CSR, for a checked A. A copy is sorted and narrow, and keeps repeated entries.
+ * That of a batch gets no values; its map counts on from one structure to the next. */
 csl_status csl_sparse_rows(csl_context *context, const csl_spmat *A, csl_op op, unsigned needs,
                            struct csl_sparse *sparse);
 
@@ -61,25 +65,10 @@ csl_status csl_sparse_distinct(csl_context *context, const csl_spmat *A, const c
 /* Reduces narrow sorted CSR to a copy of its lower triangle (repeats.c). */
 csl_status csl_sparse_keep_lower(csl_context *context, struct csl_sparse *sparse);
 
-/* Turns CSR into a Sliced-ELL copy with no values yet, unless that would store more than
- * most_stored values, in which case it stays as it is (sliced.c). */
-csl_status csl_sparse_slice(csl_context *context, int64_t most_stored, struct csl_sparse *sparse);
-
-/* Gives *to, which has its sizes, the structure of the transpose of from, which is A as CSR. It
+/* Gives *to, which has its sizes, the structure of the transpose of from, which is CSR. It
  * gets a map, or unless one is needed perhaps the values (transpose.c). */
-csl_status csl_transpose_structure(csl_context *context, const csl_spmat *A,
-                                   const csl_spmat_fields *from, bool needs_map,
-                                   struct csl_sparse *to);
-
-/* Writes the row of each entry of CSR into a 32-bit buffer, in the matrix's base (row_list.c). */
-csl_status csl_list_rows(csl_context *context, const csl_spmat_fields *fields, csl_buffer *rows);
-
-/* Turns 32-bit CSR into COO (row_list.c). */
-csl_status csl_sparse_list_rows(csl_context *context, csl_allocator *allocate,
-                                struct csl_sparse *sparse);
-
-/* The same for A's own arrays, with a list that A keeps for the next call (row_list.c). */
-csl_status csl_sparse_share_row_list(csl_context *context, csl_spmat *A, struct csl_sparse *sparse);
+csl_status csl_transpose_structure(csl_context *context, const csl_spmat_fields *from,
+                                   bool needs_map, struct csl_sparse *to);
 
 /* CSR whose only entry is a zero at (0, 0). It stands in for a matrix with no entries, which
  * releases refuse or get wrong. */
@@ -98,15 +87,6 @@ csl_status csl_sparse_follow(csl_context *context, const csl_spmat *A, struct cs
 
 /* The device memory that a copy holds. */
 size_t csl_sparse_bytes(const struct csl_sparse *sparse);
-
-/* Writes each stored value's zero-based 32-bit row and column into new buffers. */
-csl_status csl_expand(csl_context *context, const csl_spmat_fields *fields, int64_t count,
-                      csl_allocator *for_rows, csl_buffer **rows, csl_allocator *for_cols,
-                      csl_buffer **cols);
-
-/* Sets fields->offsets from the sorted row of each of its entries. */
-csl_status csl_compress(csl_context *context, const csl_buffer *rows, int base,
-                        csl_spmat_fields *fields);
 
 /* Makes a matrix of a narrow CSR copy, or as CSC of its transpose, with like's index type and base
  * (publish.c). */

@@ -12,10 +12,10 @@ static csl_status narrowed(csl_context *context, csl_buffer *indices, int64_t co
     return CSL_OK;
 }
 
-/* Transposes from's columns under these offsets. It moves the values, or else these positions,
- * which pass for floats, into the map. */
+/* Transposes from's columns under these offsets and sizes. It moves the values, or else these
+ * positions, which pass for floats, into the map. */
 static csl_status transpose(csl_context *context, const csl_spmat_fields *from, int64_t rows,
-                            const csl_buffer *offsets, const csl_buffer *positions,
+                            int64_t cols, const csl_buffer *offsets, const csl_buffer *positions,
                             struct csl_sparse *to) {
     csl_spmat_fields *f = &to->fields;
     CSL_AUTO csl_buffer *indices = NULL;
@@ -24,11 +24,11 @@ static csl_status transpose(csl_context *context, const csl_spmat_fields *from, 
     csl_buffer **moved = positions ? &to->map : &f->values;
     CSL_TRY(narrowed(context, from->indices, from->nnz, from->base, &indices));
     CSL_TRY(csl_allocate(context, payload->type, f->nnz, moved));
-    CSL_TRY(csl_allocate(context, CSL_I32, f->rows + 1, &f->offsets));
+    CSL_TRY(csl_allocate(context, CSL_I32, cols + 1, &f->offsets));
     CSL_TRY(csl_allocate(context, CSL_I32, f->nnz, &f->indices));
 
 #define ARGUMENTS                                                                                  \
-    (int)rows, (int)from->cols, (int)f->nnz, csl_pointer(payload), csl_pointer(offsets),           \
+    (int)rows, (int)cols, (int)f->nnz, csl_pointer(payload), csl_pointer(offsets),                 \
         csl_pointer(indices), csl_pointer(*moved), csl_pointer(f->offsets),                        \
         csl_pointer(f->indices), csl_nv_type(positions ? CSL_F32 : payload->type),                 \
         NV_CUSPARSE_ACTION_NUMERIC, NV_CUSPARSE_INDEX_BASE_ZERO, NV_CUSPARSE_CSR2CSC_ALG1
@@ -39,38 +39,40 @@ static csl_status transpose(csl_context *context, const csl_spmat_fields *from, 
 #undef ARGUMENTS
 }
 
-/* Gives cuSPARSE each entry in a row of its own, and looks up the true rows afterwards. A full tile
- * then spans far more than 32 rows. The last one could span just 32, so then an empty row goes
- * before the last entry. Either way the offsets start with the entries' positions. */
-static csl_status transpose_entries(csl_context *context, const csl_spmat_fields *from,
-                                    struct csl_sparse *to) {
-    int64_t nnz = from->nnz;
-    int64_t rows = nnz + (nnz % K_CSR_TILE_UNIT == 32);
+/* Deals the entries out to too few rows for any tile to span 32, in a matrix wide enough to hold
+ * them. The true rows are looked up afterwards. */
+static csl_status transpose_as_few_rows(csl_context *context, const csl_spmat_fields *from,
+                                        struct csl_sparse *to) {
+    enum { ROWS = 30 };
+    csl_spmat_fields *f = &to->fields;
+    int32_t starts[ROWS + 1];
+    for (int64_t i = 0; i <= ROWS; i++)
+        starts[i] = (int32_t)(f->nnz * i / ROWS);
+    CSL_AUTO csl_buffer *offsets = NULL;
     CSL_AUTO csl_buffer *numbers = NULL;
-    CSL_TRY(csl_new_indices(context, csl_temporary, CSL_I32, NULL, rows + 1, 0, &numbers));
-    if (rows > nnz)
-        CSL_TRY(CSL_LAUNCH(context, convert_indices, .to = csl_indices(numbers, nnz),
-                           .from = csl_indices(NULL, 0), .count = 2, .add = nnz - 1));
-    CSL_TRY(transpose(context, from, rows, numbers, numbers, to));
+    CSL_AUTO csl_buffer *used = NULL;
+    CSL_TRY(csl_temporary(context, CSL_I32, ROWS + 1, &offsets));
+    CSL_TRY(csl_buffer_upload(context, offsets, CSL_ARRAY(starts, ROWS + 1)));
+    CSL_TRY(csl_new_indices(context, csl_temporary, CSL_I32, NULL, f->nnz, 0, &numbers));
+    CSL_TRY(transpose(context, from, ROWS, csl_max(from->cols, K_PARTS(f->nnz, ROWS)), offsets,
+                      numbers, to));
+    CSL_TRY(csl_buffer_view(f->offsets, 0, f->rows + 1, &used));
+    CSL_REPLACE(f->offsets, used);
     CSL_TRY(csl_list_rows(context, from, numbers));
-    if (from->base)
-        CSL_TRY(csl_convert_indices(context, numbers, numbers, nnz, -from->base));
-    return csl_gather(context, to->fields.indices, numbers, to->map, nnz, false);
+    return csl_gather(context, f->indices, numbers, to->map, f->nnz, false);
 }
 
-csl_status csl_transpose_structure(csl_context *context, const csl_spmat *A,
-                                   const csl_spmat_fields *from, bool needs_map,
-                                   struct csl_sparse *to) {
-    bool risky = csl_has_defect(context, CSL_DEFECT_TRANSPOSE_32_ROWS) &&
-                 csl_spmat_is(A, CSL_SMALL_TILE_OF_32_ROWS);
+csl_status csl_transpose_structure(csl_context *context, const csl_spmat_fields *from,
+                                   bool needs_map, struct csl_sparse *to) {
     /* cuSPARSE refuses more entries than a matrix has elements. */
-    if (risky || from->nnz > from->rows * from->cols)
-        return transpose_entries(context, from, to);
+    if ((from->rows >= 32 && csl_has_defect(context, CSL_DEFECT_TRANSPOSE_32_ROWS)) ||
+        from->nnz > from->rows * from->cols)
+        return transpose_as_few_rows(context, from, to);
     CSL_AUTO csl_buffer *offsets = NULL;
     CSL_AUTO csl_buffer *positions = NULL;
     CSL_TRY(narrowed(context, from->offsets, from->rows + 1, from->base, &offsets));
     if (needs_map || to->conjugate || !csl_is_standard(from->values->type) ||
         !csl_is_aligned(from->values->address))
         CSL_TRY(csl_new_indices(context, csl_temporary, CSL_I32, NULL, from->nnz, 0, &positions));
-    return transpose(context, from, from->rows, offsets, positions, to);
+    return transpose(context, from, from->rows, from->cols, offsets, positions, to);
 }

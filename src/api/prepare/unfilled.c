@@ -26,7 +26,7 @@ csl_status csl_allocate_unfilled(csl_context *context, csl_spmat_fields *f, csl_
                     csl_pointer(f->offsets), csl_pointer(f->indices), csl_pointer(f->values));
 }
 
-csl_status csl_allocate_empty(csl_context *context, csl_spmat_fields *f, csl_type type) {
+csl_status csl_allocate_counted(csl_context *context, csl_spmat_fields *f, csl_type type) {
     CSL_TRY(csl_allocate(context, CSL_I32, f->rows + 1, &f->offsets));
     return allocate_entries(context, f, type);
 }

@@ -12,7 +12,7 @@ csl_status csl_describe_unfilled(csl_context *context, csl_spmat_fields *fields,
 csl_status csl_allocate_unfilled(csl_context *context, csl_spmat_fields *fields, csl_type type,
                                  const struct csl_descriptor *descriptor);
 
-/* In place of both, for a result that is known to be empty. */
-csl_status csl_allocate_empty(csl_context *context, csl_spmat_fields *fields, csl_type type);
+/* In place of both, for a result whose fields have its number of entries. */
+csl_status csl_allocate_counted(csl_context *context, csl_spmat_fields *fields, csl_type type);
 
 #endif

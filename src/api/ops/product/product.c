@@ -1,146 +1,122 @@
 /* SpMV and SpMM. The one-call forms make a plan, run it and drop it. */
-#include "api/ops/product/route.h"
+#include "api/ops/product/recipe.h"
+#include "api/prepare/sparse.h"
 #include "base/text.h"
 
-/* A refresh costs about as much as this many runs gain, so values must stay still
- * that long first. */
-enum { CALM_RUNS = 4 };
+#include <stdlib.h>
 
 struct product {
     csl_plan plan;
-    struct csl_route live; /* always right, and reads A's own values wherever cuSPARSE can */
-    struct csl_route fast; /* on a copy, for while the values stay as they are */
-    uint64_t last_stamp;
-    int calm_runs;
+    struct csl_recipe recipe;
+    void *state; /* the back end's; NULL if the result is empty */
 };
 
+static void drop_state(struct product *product) {
+    if (product->state)
+        product->recipe.backend->free(product->state);
+    free(product->state);
+    product->state = NULL;
+}
+
 static void destroy(void *object) {
-    struct product *product = object;
-    csl_route_free(&product->fast);
-    csl_route_free(&product->live);
-    csl_plan_end(&product->plan);
+    drop_state(object);
+    csl_plan_end(object);
 }
 
 static void describe(const void *object, char *text, size_t size) {
     const struct product *product = object;
-    if (product->fast.built) {
-        csl_route_describe(&product->fast, text, size);
-        csl_append(text, size, "; while the values change: ");
-    }
-    if (product->live.built)
-        csl_route_describe(&product->live, text, size);
-    else
-        csl_append(text, size, "empty result");
-    csl_append(text, size, "; holds %zu bytes", csl_plan_memory(&product->plan));
+    if (product->state)
+        product->recipe.backend->describe(product->state, text, size);
+    csl_append(text, size, "%s%s; holds %zu bytes", product->state ? ", since " : "",
+               product->state ? product->recipe.why : "empty result", csl_plan_memory(object));
 }
 
 static const struct csl_class spmv_class = {"SpMV plan", destroy, describe};
 static const struct csl_class spmm_class = {"SpMM plan", destroy, describe};
 
-static csl_status check_task(const struct csl_task *t, const char *const names[3]) {
-    const csl_spmat_fields *f = &t->A->fields;
-    csl_type a = f->values->type;
+static csl_status check(const struct csl_facts *t, const char *b_name, const char *c_name) {
+    const csl_spmat_fields *f = &t->a;
     bool real_times_complex = t->vectors && t->b.type == t->c.type && csl_is_complex(t->c.type) &&
-                              csl_real_type(t->c.type) == a;
-    CSL_REQUIRE(csl_types_multiply(a, t->b.type, t->c.type) || real_times_complex,
-                "A is %s, %s is %s and %s is %s, which cuSPARSE cannot combine", csl_type_name(a),
-                names[1], csl_type_name(t->b.type), names[2], csl_type_name(t->c.type));
+                              csl_real_type(t->c.type) == t->type;
+    CSL_REQUIRE(csl_types_multiply(t->type, t->b.type, t->c.type) || real_times_complex,
+                "A is %s, %s is %s and %s is %s, which cuSPARSE cannot combine",
+                csl_type_name(t->type), b_name, csl_type_name(t->b.type), c_name,
+                csl_type_name(t->c.type));
     CSL_TRY(csl_require_shape(&t->b, t->vectors ? "x" : "op(B)", csl_op_cols(f, t->op), t->b.cols,
                               "op(A)"));
-    CSL_TRY(csl_require_shape(&t->c, names[2], csl_op_rows(f, t->op), t->b.cols, "the product"));
+    CSL_TRY(csl_require_shape(&t->c, c_name, csl_op_rows(f, t->op), t->b.cols, "the product"));
     int64_t batch = t->c.batch_count;
     CSL_REQUIRE((f->batch_count == 1 || f->batch_count == batch) &&
                     (t->b.batch_count == 1 || t->b.batch_count == batch),
                 "the batch_count of A is %" PRId64 " and of %s %" PRId64
                 ", but each must be 1 or that of %s, %" PRId64,
-                f->batch_count, names[1], t->b.batch_count, names[2], batch);
+                f->batch_count, b_name, t->b.batch_count, c_name, batch);
+    CSL_REQUIRE(csl_nv_algorithm(f->format, t->vectors, t->algorithm) >= 0,
+                "options->algorithm is CSL_ALG%d, which %s of %s does not have",
+                (int)t->algorithm - CSL_ALG_DEFAULT, t->vectors ? "SpMV" : "SpMM",
+                csl_format_name(f->format));
+    CSL_REQUIRE(!t->repeatable || !t->algorithm, "options->repeatable needs CSL_ALG_AUTO");
     return CSL_OK;
 }
 
-/* Leaves the route unbuilt if memory is short or the limit would be passed. */
-static csl_status try_route(struct product *product, const struct csl_task *task,
-                            const struct csl_strategy *strategy, struct csl_route *route) {
-    size_t limit = task->options->memory_limit ? task->options->memory_limit : SIZE_MAX;
-    size_t held = csl_route_bytes(&product->live);
-    csl_status status =
-        csl_route_build(&product->plan, task, strategy, held < limit ? limit - held : 0, route);
-    if (!route->built)
-        csl_route_free(route);
-    return status == CSL_ERR_NO_DEVICE_MEMORY ? CSL_OK : status;
+static struct csl_facts facts_of(const csl_plan *plan, const csl_product_options *options) {
+    const csl_spmat *A = plan->operands.matrix;
+    return (struct csl_facts){
+        .version = plan->context->version,
+        .capability = plan->context->cuda->capability,
+        .a = A->fields,
+        .type = csl_spmat_type(A),
+        .index_type = A->fields.indices->type,
+        .stored = A->lengths.values,
+        .entries = atomic_load(&A->entries),
+        .longest_row = csl_spmat_profile(A).longest_row,
+        .aligned = csl_fields_are_aligned(&A->fields),
+        .rows_grouped = csl_spmat_is(A, CSL_ROWS_GROUPED),
+        .steady = !csl_changes_unseen(A->fields.values),
+        .op = csl_plain_op(options->op_a, csl_spmat_type(A)),
+        .b = csl_planned_view(plan, 0),
+        .c = csl_planned_view(plan, 1),
+        .vectors = plan->object.class == &spmv_class,
+        .lasting = csl_plan_is_lasting(plan),
+        .repeatable = options->repeatable,
+        .algorithm = options->algorithm,
+        .budget = options->memory_limit ? options->memory_limit : SIZE_MAX,
+    };
 }
 
-/* A copy can gain by being the transpose, or by being sliced. */
-static csl_status try_copy(struct product *product, const struct csl_task *task,
-                           struct csl_strategy strategy) {
-    bool by_rows = csl_is_stored_by_rows(task->A, task->op);
-    if (csl_changes_unseen(task->A->fields.values) || (by_rows && !strategy.as_vectors) ||
-        task->A->lengths.values > CSL_LARGEST_COPY || task->b.rows > CSL_LARGEST_COPY ||
-        task->c.rows > CSL_LARGEST_COPY)
-        return CSL_OK;
-    strategy.form = by_rows ? CSL_AS_STORED : CSL_AS_ROWS;
-    strategy.may_copy = true;
-    CSL_TRY(try_route(product, task, &strategy, &product->fast));
-    if (!product->fast.sparse.is_copy || product->fast.strategy.no_gain)
-        csl_route_free(&product->fast);
-    return CSL_OK;
-}
-
-static csl_status build_routes(struct product *product, const struct csl_task *task) {
-    struct csl_strategy plain;
-    CSL_TRY(csl_plain_strategy(task, &plain));
-    struct csl_strategy tuned = plain;
-    tuned.tuned = csl_may_tune(task, &plain);
-    tuned.may_copy = plain.form != CSL_AS_STORED;
-    if (tuned.tuned)
-        CSL_TRY(try_route(product, task, &tuned, &product->live));
-    if (!product->live.built)
-        CSL_TRY(csl_route_build(&product->plan, task, &plain, SIZE_MAX, &product->live));
-    if (tuned.tuned && plain.form == CSL_AS_STORED)
-        CSL_TRY(try_copy(product, task, tuned));
-    product->plan.memory = csl_route_bytes(&product->live) + csl_route_bytes(&product->fast);
+static csl_status build(struct product *product, const struct csl_facts *facts) {
+    drop_state(product);
+    product->recipe = csl_choose(facts);
+    const struct csl_backend *backend = product->recipe.backend;
+    product->state = calloc(1, backend->size);
+    if (!product->state)
+        return CSL_FAIL_NO_MEMORY();
+    CSL_TRY(backend->build(product->state, &product->plan, facts, &product->recipe));
+    product->plan.memory = backend->bytes(product->state);
     return CSL_OK;
 }
 
 static csl_status make(csl_context *context, enum csl_lifetime lifetime, bool vectors, csl_spmat *A,
                        struct csl_dense *B, struct csl_dense *C, const csl_product_options *options,
                        csl_plan **plan) {
-    const char *const names[] = {"A", vectors ? "x" : "B", vectors ? "y" : "C"};
     CSL_DEFAULT_OPTIONS(options);
     CSL_REQUIRE_ENUM(options->op_a, CSL_OP_CONJUGATE_TRANSPOSE);
     CSL_REQUIRE_ENUM(options->op_b, vectors ? CSL_OP_NONE : CSL_OP_CONJUGATE_TRANSPOSE);
     CSL_REQUIRE_ENUM(options->algorithm, CSL_ALG4);
     CSL_NEW(struct product, product, vectors ? &spmv_class : &spmm_class);
-    CSL_TRY(csl_plan_begin(&product->plan, context, lifetime,
-                           csl_product_operands(vectors, A, B, options->op_b, C)));
-    const struct csl_task task = {
-        .context = context,
-        .A = A,
-        .op = csl_plain_op(options->op_a, csl_spmat_type(A)),
-        .b = csl_view_of(B, options->op_b),
-        .c = csl_view_of(C, CSL_OP_NONE),
-        .vectors = vectors,
-        .lasting = lifetime == CSL_LASTING,
-        .options = options,
-    };
-    CSL_TRY(check_task(&task, names));
-    if (!csl_view_is_empty(&task.c))
-        CSL_TRY(build_routes(product, &task));
+    struct csl_operands operands = csl_product_operands(vectors, A, B, options->op_b, C);
+    CSL_TRY(csl_plan_begin(&product->plan, context, lifetime, operands));
+    struct csl_facts facts = facts_of(&product->plan, options);
+    CSL_TRY(check(&facts, operands.dense[0].name, operands.dense[1].name));
+    csl_status status = csl_view_is_empty(&facts.c) ? CSL_OK : build(product, &facts);
+    /* What is held only for speed can be done without. */
+    if (status == CSL_ERR_NO_DEVICE_MEMORY || (!status && product->plan.memory > facts.budget)) {
+        facts.budget = 0;
+        status = build(product, &facts);
+    }
+    CSL_TRY(status);
     *plan = csl_retain(product);
     return CSL_OK;
-}
-
-static struct csl_route *choose_route(struct product *product) {
-    const csl_spmat *A = product->plan.operands.matrix;
-    /* A replay sees no write counts, so a capture takes the live values. */
-    if (!product->fast.built || product->plan.context->capturing)
-        return &product->live;
-    if (!csl_sparse_is_behind(&product->fast.sparse, A))
-        return &product->fast;
-    uint64_t stamp = csl_values_stamp(A);
-    bool calm = stamp == product->last_stamp && !csl_changes_unseen(A->fields.values);
-    product->last_stamp = stamp;
-    product->calm_runs = calm ? product->calm_runs + 1 : 0;
-    return product->calm_runs >= CALM_RUNS ? &product->fast : &product->live;
 }
 
 static csl_status run(csl_plan *plan, csl_scalar alpha, struct csl_dense *B, csl_scalar beta,
@@ -151,11 +127,9 @@ static csl_status run(csl_plan *plan, csl_scalar alpha, struct csl_dense *B, csl
     CSL_TRY(csl_admit_run(plan, B, C, &run));
     CSL_TRY(csl_scalars_of(plan->context, &scalars, alpha, beta, csl_compute_type(run.output->type),
                            run.written));
-    if (!product->live.built)
+    if (!product->state)
         return CSL_OK;
-    struct csl_route *route = choose_route(product);
-    csl_status status =
-        csl_route_run(plan, route, &scalars, &run.views[0], &run.views[1], !csl_is_host_zero(beta));
+    csl_status status = product->recipe.backend->run(product->state, plan, &run, &scalars);
     /* Afterwards, since C may share its write count with A's values. */
     csl_count_write(plan->context, run.output);
     return status;

@@ -64,7 +64,8 @@ static csl_status analyse(struct csl_solve *s, const struct csl_view *b, const s
 }
 
 static void *column(const struct csl_port *port, int64_t which) {
-    return (void *)(uintptr_t)csl_view_piece(port->view, 0, which, 1).address;
+    return (void *)(uintptr_t)(port->view.address +
+                               csl_bytes(port->view.type, which * port->view.ld));
 }
 
 /* The analysis is for one width, so the last piece overlaps the one before. */

@@ -58,7 +58,7 @@ static csl_status analyse(struct csl_solve *s, const struct csl_view *b, const s
     size_t bytes = 0;
     if (is_doubled(s))
         CSL_TRY(double_matrix(s));
-    CSL_TRY(csl_fields_describe(library, &s->sparse.fields, 0, &s->a));
+    CSL_TRY(csl_fields_describe(library, &s->sparse.fields, &s->a));
     CSL_TRY(open_port(s, &s->c, c));
     CSL_TRY(open_port(s, &s->b, b));
     if (s->vectors) {

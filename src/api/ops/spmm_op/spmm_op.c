@@ -4,7 +4,6 @@
 #include "api/core/launch.h"
 #include "api/ops/spmm_op/operators.h"
 #include "api/prepare/plan.h"
-#include "api/prepare/profile.h"
 #include "api/prepare/sparse.h"
 #include "base/text.h"
 
@@ -80,7 +79,7 @@ static csl_status handle_empty_rows(struct spmm_op *s, const csl_spmm_op_options
         return CSL_OK;
     s->clears_c = is_left_out(&options->add) && is_left_out(&options->epilogue);
     if (s->clears_c)
-        return csl_preload(s->plan.context, CSL_KERNEL_copy_dense);
+        return csl_preload(s->plan.context, CSL_KERNEL_copy_dense, 0);
     return CSL_FAIL(CSL_ERR_STRUCTURE,
                     "A has a row with no entries, which has no sum under a custom "
                     "add or epilogue; give it an entry, or set options->skip_empty_rows");
@@ -93,8 +92,9 @@ static csl_status describe_operands(struct spmm_op *s, const struct csl_view *b,
     csl_context *context = s->plan.context;
     csl_spmat_fields *f = &s->sparse.fields;
     csl_sparse_share(s->plan.operands.matrix, &s->sparse);
-    CSL_TRY(csl_cols_to_sort_rows(context, s->plan.operands.matrix, f, &f->cols));
-    CSL_TRY(csl_fields_describe(context->library, f, 0, &s->a));
+    if (csl_has_defect(context, CSL_DEFECT_OVERLONG_ROWS))
+        f->cols = csl_max(f->cols, csl_spmat_profile(s->plan.operands.matrix).longest_row);
+    CSL_TRY(csl_fields_describe(context->library, f, &s->a));
     bool staged = f->cols > b->rows && !b->row_major;
     CSL_TRY(csl_port_open(context, csl_allocate, &s->b, b,
                           staged ? CSL_STAGE_ROW_MAJOR : CSL_IN_PLACE));

@@ -1,0 +1,73 @@
+/* Launching our kernels, as their host build. */
+#include "fake_cuda.h"
+#include "kernels/bodies.h"
+
+#include <string.h>
+
+/* A few threads, the last one first, so that no result can depend on their order. */
+#define K_KERNEL(name, ...)                                                                        \
+    static void run_##name(const void *arguments, k_int matrices) {                                \
+        for (k_int i = 3 * matrices - 1; i >= 0; i--)                                              \
+            name(*(const struct k_##name *)arguments,                                              \
+                 (struct k_thread){i % 3, 3, i / 3, matrices});                                    \
+    }
+#include "kernels/kernels.def"
+#undef K_KERNEL
+
+/* C += alpha A^T B. */
+static void scatter(struct k_product a) {
+    struct number alpha = scalar_of(a.alpha, a.sum_type);
+    for (k_int work = 0; work < a.batch * a.a.rows * a.cols; work++) {
+        struct place p = {work / a.cols / a.a.rows, work / a.cols % a.a.rows, work % a.cols};
+        struct number factor = factor_at(&a, p);
+        struct walk w = walk_row(&a.a, p.matrix, p.row);
+        for (k_int i = w.first; i < w.first + w.count; i++) {
+            p.row = column_at(&a.a, p.matrix, i);
+            k_address to = address_in(a.c, p);
+            struct number term =
+                scaled(alpha, a.sum_type, times(value_at(&a, p.matrix, i), a.a.type, factor));
+            store_number(to, 0, a.c.type, plus(load_number(to, 0, a.c.type), term));
+        }
+    }
+}
+
+/* The tuned kernels need a GPU. The general one takes the same arguments, and does all of a grid's
+ * work with its first part. */
+static void stand_in(enum k_method method, const struct k_product *a) {
+    if (a->first_y || a->first_z || a->lanes.finishes)
+        return;
+    if (method == K_SCATTER)
+        scatter(*a);
+    else
+        run_multiply(a, 2);
+}
+
+static struct kernel {
+    const char *name;
+    void (*run)(const void *arguments, k_int matrices);
+    enum k_method tuned;
+} kernels[] = {
+#define K_KERNEL(name, ...) {#name, run_##name},
+#include "kernels/kernels.def"
+#define K_TUNED(name, method, ...) {#name, .tuned = (method)},
+#include "kernels/tuned.def"
+};
+
+int cuModuleGetFunction(struct kernel **function, void *module, const char *name) {
+    STEP_IN_CONTEXT(UNKNOWN_ERROR);
+    *function = kernels;
+    while (strcmp((*function)->name, name) != 0)
+        ++*function;
+    return 0;
+}
+
+int cuLaunchKernel(const struct kernel *function, unsigned blocks, unsigned y, unsigned z,
+                   unsigned threads, unsigned ty, unsigned tz, unsigned shared, void *stream,
+                   void **arguments) {
+    STEP_IN_CONTEXT(UNKNOWN_ERROR);
+    if (function->tuned)
+        stand_in(function->tuned, arguments[0]);
+    else
+        function->run(arguments[0], y < 2 ? y : 2);
+    return 0;
+}
