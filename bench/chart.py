@@ -21,7 +21,7 @@ def render(gains: dict[tuple[str, str], float]) -> str:
     group = BAR * (len(matrices) + 2)
     width, bottom = LEFT + 4 * PER_DOUBLING, TOP + group * len(products)
     parts = [box(0, 0, width, bottom + 24, "white")]
-    parts.append(text(10, 20, "A plan's speed over the default direct cuSPARSE call", size=15))
+    parts.append(text(10, 20, "A plan's speed over cuSPARSE's best", size=15))
     for doubling in range(4):
         x = LEFT + doubling * PER_DOUBLING
         parts += [

@@ -1,7 +1,8 @@
 #include "device.h"
+#include "kernels/half.h"
 
-enum { BATCHES = 9, MOST_FUNCTIONS = 8 };
-static const double BATCH_MICROSECONDS = 2000;
+enum { BATCHES = 7, MOST_FUNCTIONS = 8 };
+static const double BATCH_MICROSECONDS = 1500;
 
 csl_context *gpu;
 csl_blas *blas;
@@ -27,7 +28,7 @@ void start_gpu(void) {
     printf("%s, %s\n", card.name, csl_describe(csl_context_library(gpu), text, sizeof text));
 }
 
-static double time_batch(timed *function, void *data, int calls) {
+double time_batch(timed *function, void *data, int calls) {
     MUST(cudaDeviceSynchronize());
     double start = microseconds();
     for (int i = 0; i < calls; i++)
@@ -51,40 +52,90 @@ void time_each(timed *const *functions, size_t count, void *data, double *times)
 }
 
 csl_buffer *upload(csl_type type, const double *values, int64_t count) {
-    float *singles = allocate(type == CSL_F32 ? (size_t)count : 0, sizeof *singles);
-    for (int64_t i = 0; type == CSL_F32 && i < count; i++)
-        singles[i] = (float)values[i];
+    void *elements = allocate((size_t)count, csl_type_size(type));
+    for (int64_t i = 0; i < count; i++) {
+        if (type == CSL_F64)
+            ((double *)elements)[i] = values[i];
+        else if (type == CSL_F32)
+            ((float *)elements)[i] = (float)values[i];
+        else if (type == CSL_F16)
+            ((uint16_t *)elements)[i] =
+                (uint16_t)narrow_f16((union single){.value = (float)values[i]}.bits);
+        else if (type == CSL_C32)
+            ((float complex *)elements)[i] = (float complex)(values[i] * TURN);
+        else
+            ((double complex *)elements)[i] = values[i] * TURN;
+    }
     csl_buffer *buffer;
-    MUST(csl_buffer_from_host(
-        gpu, type == CSL_F32 ? CSL_ARRAY(singles, count) : CSL_ARRAY(values, count), &buffer));
-    free(singles);
+    MUST(csl_buffer_from_host(gpu, csl_array_of(type, elements, count), &buffer));
+    free(elements);
     return buffer;
 }
 
-csl_spmat *upload_matrix(const struct matrix *m, csl_type type) {
-    csl_spmat_fields f = {CSL_CSR, m->rows, m->cols, m->nnz,
-                          .values = upload(type, m->values, m->nnz)};
+double complex element_at(csl_type type, const void *elements, int64_t i) {
+    switch (type) {
+    case CSL_F16: return (union single){widen_f16(((const uint16_t *)elements)[i])}.value;
+    case CSL_F32: return ((const float *)elements)[i];
+    case CSL_F64: return ((const double *)elements)[i];
+    case CSL_C32: return ((const float complex *)elements)[i];
+    default: return ((const double complex *)elements)[i];
+    }
+}
+
+csl_buffer *upload_indices(csl_type type, const int *indices, int64_t count) {
+    int64_t *wide = allocate(type == CSL_I64 ? (size_t)count : 0, sizeof *wide);
+    for (int64_t i = 0; type == CSL_I64 && i < count; i++)
+        wide[i] = indices[i];
+    csl_buffer *buffer;
+    MUST(csl_buffer_from_host(
+        gpu, type == CSL_I64 ? CSL_ARRAY(wide, count) : CSL_ARRAY(indices, count), &buffer));
+    free(wide);
+    return buffer;
+}
+
+csl_spmat *matrix_owning(csl_spmat_fields f) {
     csl_spmat *A;
-    MUST(csl_buffer_from_host(gpu, CSL_ARRAY(m->offsets, m->rows + 1), &f.offsets));
-    MUST(csl_buffer_from_host(gpu, CSL_ARRAY(m->columns, m->nnz), &f.indices));
     MUST(csl_spmat_create(gpu, &f, &A));
     csl_release(f.offsets);
+    csl_release(f.row_indices);
     csl_release(f.indices);
     csl_release(f.values);
     return A;
 }
 
+csl_spmat *upload_matrix(const struct matrix *m, csl_type type, csl_type index_type) {
+    return matrix_owning(
+        (csl_spmat_fields){CSL_CSR, m->rows, m->cols, m->nnz,
+                           .offsets = upload_indices(index_type, m->offsets, m->rows + 1),
+                           .indices = upload_indices(index_type, m->columns, m->nnz),
+                           .values = upload(type, m->values, m->nnz)});
+}
+
 cudaDataType direct_type(const csl_buffer *buffer) {
-    return csl_buffer_type(buffer) == CSL_F32 ? CUDA_R_32F : CUDA_R_64F;
+    static const cudaDataType types[] = {[CSL_F16] = CUDA_R_16F,
+                                         [CSL_F32] = CUDA_R_32F,
+                                         [CSL_F64] = CUDA_R_64F,
+                                         [CSL_C32] = CUDA_C_32F,
+                                         [CSL_C64] = CUDA_C_64F};
+    return types[csl_buffer_type(buffer)];
 }
 
 cusparseSpMatDescr_t direct_spmat(csl_spmat *A) {
     csl_spmat_fields f = csl_spmat_get(A);
-    cusparseSpMatDescr_t descriptor;
-    MUST(cusparseCreateCsr(&descriptor, f.rows, f.cols, f.nnz, address(f.offsets),
-                           address(f.indices), address(f.values), CUSPARSE_INDEX_32I,
-                           CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, direct_type(f.values)));
-    return descriptor;
+    cusparseIndexType_t index =
+        csl_buffer_type(f.indices) == CSL_I64 ? CUSPARSE_INDEX_64I : CUSPARSE_INDEX_32I;
+    cusparseSpMatDescr_t made;
+#define ARRAYS                                                                                     \
+    address(f.offsets ? f.offsets : f.row_indices), address(f.indices), address(f.values), index
+#define KINDS CUSPARSE_INDEX_BASE_ZERO, direct_type(f.values)
+    if (f.format == CSL_COO)
+        MUST(cusparseCreateCoo(&made, f.rows, f.cols, f.nnz, ARRAYS, KINDS));
+    else if (f.format == CSL_CSR)
+        MUST(cusparseCreateCsr(&made, f.rows, f.cols, f.nnz, ARRAYS, index, KINDS));
+    else
+        MUST(cusparseCreateSlicedEll(&made, f.rows, f.cols, f.nnz, f.sell_size, f.slice_size,
+                                     ARRAYS, index, KINDS));
+    return made;
 }
 
 cusparseDnVecDescr_t direct_dnvec(csl_buffer *values, int64_t size) {

@@ -6,6 +6,7 @@
 #include "matrices.h"
 #include "timing.h"
 
+#include <complex.h>
 #include <csl/csl.h>
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
@@ -25,9 +26,19 @@ typedef void timed(void *data);
 /* Microseconds a call: each the median of batches that alternate between the functions. */
 void time_each(timed *const *functions, size_t count, void *data, double *times);
 
-/* f32 or f64. */
+/* Microseconds a call, over one batch. */
+double time_batch(timed *function, void *data, int calls);
+
+/* As f16 or a standard type. A complex element is the value times TURN. */
+#define TURN (0.75 + 0.5 * I)
 csl_buffer *upload(csl_type type, const double *values, int64_t count);
-csl_spmat *upload_matrix(const struct matrix *m, csl_type type);
+double complex element_at(csl_type type, const void *elements, int64_t i);
+
+csl_buffer *upload_indices(csl_type type, const int *indices, int64_t count);
+csl_spmat *upload_matrix(const struct matrix *m, csl_type type, csl_type index_type);
+
+/* It takes over the caller's references to the buffers. */
+csl_spmat *matrix_owning(csl_spmat_fields fields);
 
 /* Descriptors of their own for the direct calls, over the same memory. */
 cusparseSpMatDescr_t direct_spmat(csl_spmat *A);

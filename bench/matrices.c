@@ -93,6 +93,66 @@ static int small_random(int row, int cols, int *columns) {
     return scattered(1 + row % 19, cols, columns);
 }
 
+/* A graph whose nodes are numbered by falling degree. */
+static int by_degree(int row, int cols, int *columns) {
+    int count = (int)(40000 / pow(row + 1, 0.65)) + 1;
+    for (int k = 0; k < count; k++)
+        columns[k] = (int)(pow(random_unit(), 2.5) * cols);
+    return count;
+}
+
+static int tridiagonal(int row, int cols, int *columns) {
+    int count = 0;
+    for (int column = row ? row - 1 : 0; column <= row + 1 && column < cols; column++)
+        columns[count++] = column;
+    return count;
+}
+
+static int arrow(int row, int cols, int *columns) {
+    for (int k = 0; k < cols && !row; k++)
+        columns[k] = k;
+    return row ? band(row, cols, columns) : cols;
+}
+
+/* Like an unstructured mesh: uneven rows, whose columns lie within a few thousand of the diagonal.
+ */
+static int mesh(int row, int cols, int *columns) {
+    int count = 8 + (int)(random_unit() * 24);
+    for (int k = 0; k < count; k++)
+        columns[k] = (row + (int)(random_unit() * 4000)) % cols;
+    return count;
+}
+
+static int dense_blocks(int row, int size, int *columns) {
+    for (int k = 0; k < size; k++)
+        columns[k] = row / size * size + k;
+    return size;
+}
+
+/* A network's layer with nine weights in ten removed. */
+static int pruned(int row, int cols, int *columns) {
+    (void)row;
+    return scattered(cols / 10, cols, columns);
+}
+
+static int seven_points(int row, int side, int *columns) {
+    const int steps[] = {-side * side, -side, -1, 0, 1, side, side * side};
+    int count = 0;
+    for (size_t k = 0; k < COUNT(steps); k++)
+        if (row + steps[k] >= 0 && row + steps[k] < side * side * side)
+            columns[count++] = row + steps[k];
+    return count;
+}
+
+/* A graph in which four edges in five stay within a community. */
+static int communities(int row, int cols, int *columns) {
+    int count = 2 + (int)(pow(random_unit(), 4) * 90);
+    for (int k = 0; k < count; k++)
+        columns[k] = random_unit() < 0.8 ? row / 500 * 500 + (int)(random_unit() * 500)
+                                         : (int)(random_unit() * cols);
+    return count;
+}
+
 static const struct recipe {
     const char *name;
     int rows, cols;
@@ -113,6 +173,15 @@ static const struct recipe {
     {"long rows", 1000000, 1000000, long_rows, 1000000, 8000000},
     {"empty rows", 2000000, 2000000, empty_rows, 2000000, 7000000},
     {"small random", 20000, 20000, small_random, 20000, 210000},
+    {"band and full row", 500000, 500000, arrow, 500000, 9100000},
+    {"mesh", 500000, 500000, mesh, 500000, 10000000},
+    {"by degree", 600000, 600000, by_degree, 600000, 13000000},
+    {"tridiagonal", 3000000, 3000000, tridiagonal, 3000000, 9000000},
+    {"grid 190³", 6859000, 6859000, seven_points, 190, 48100000},
+    {"communities", 400000, 400000, communities, 400000, 8200000},
+    {"dense blocks", 96000, 96000, dense_blocks, 96, 9300000},
+    {"pruned layer", 4096, 4096, pruned, 4096, 1700000},
+    {"tiny", 100, 100, small_random, 100, 2000},
 };
 
 static int by_column(const void *one, const void *other) {
@@ -150,4 +219,32 @@ const struct matrix *matrix_at(size_t which) {
     if (!matrices[which].name)
         matrices[which] = make(&recipes[which]);
     return &matrices[which];
+}
+
+struct matrix transposed(const struct matrix *m) {
+    struct matrix t = {m->name,
+                       m->cols,
+                       m->rows,
+                       m->nnz,
+                       allocate((size_t)m->cols + 1, sizeof(int)),
+                       allocate((size_t)m->nnz, sizeof(int)),
+                       allocate((size_t)m->nnz, sizeof(double))};
+    for (int k = 0; k < m->nnz; k++)
+        t.offsets[m->columns[k]]++;
+    for (int row = 0; row < t.rows; row++)
+        t.offsets[row + 1] += t.offsets[row];
+    for (int row = m->rows - 1; row >= 0; row--) {
+        for (int k = m->offsets[row]; k < m->offsets[row + 1]; k++) {
+            int to = --t.offsets[m->columns[k]];
+            t.columns[to] = row;
+            t.values[to] = m->values[k];
+        }
+    }
+    return t;
+}
+
+void free_matrix(const struct matrix *m) {
+    free(m->offsets);
+    free(m->columns);
+    free(m->values);
 }

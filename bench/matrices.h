@@ -12,11 +12,25 @@ struct matrix {
     double *values;
 };
 
-/* The rules were tuned on the first six only. */
-enum { GRID_64, GRID_512, GRID_2048, GRID_3D, POWER_LAW, UNIFORM, BASELINES, MATRICES = 13 };
+/* The headline's six, more that the kernels were tuned on, and then some that they were not. */
+enum {
+    GRID_64,
+    GRID_512,
+    GRID_2048,
+    GRID_3D,
+    POWER_LAW,
+    UNIFORM,
+    BASELINES,
+    UNSEEN = 15,
+    TINY = 21,
+    MATRICES
+};
 
 /* Made on first use, and kept. */
 const struct matrix *matrix_at(size_t which);
+
+struct matrix transposed(const struct matrix *m);
+void free_matrix(const struct matrix *m);
 
 /* From 0 up to 1, the same on every run. */
 double random_unit(void);

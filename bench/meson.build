@@ -27,9 +27,12 @@ if have_direct
   ]))
 
   on_gpu = {'c_args': cuda_args, 'dependencies': [direct, loader_shared_dep, math]}
-  bench_support = static_library('bench-support', 'device.c', 'matrices.c', kwargs: on_gpu)
+  bench_support = static_library('bench-support', 'device.c', 'matrices.c',
+    include_directories: private_include, kwargs: on_gpu)
   benchmark('gpu', python, timeout: 1800, args: ['-B', files('report.py'),
-    executable('products', 'products.c', link_with: bench_support, kwargs: on_gpu),
+    executable('products', 'products.c', 'product.c', 'product_direct.c',
+      link_with: bench_support, kwargs: on_gpu),
+    executable('first-call', 'first_call.c', link_with: bench_support, kwargs: on_gpu),
     executable('operations', 'operations.c', 'operations_making.c', 'operations_repeated.c',
       'operations_solver.c', cg_on_gpu, link_with: bench_support, kwargs: on_gpu),
   ])

@@ -36,7 +36,7 @@ int main(void) {
     const size_t grids[] = {GRID_64, GRID_2048};
     for (size_t i = 0; i < COUNT(grids); i++) {
         const struct matrix *m = matrix_at(grids[i]);
-        struct bench b = {m, m->rows, m->nnz, upload_matrix(m, CSL_F64)};
+        struct bench b = {m, m->rows, m->nnz, upload_matrix(m, CSL_F64, CSL_I32)};
         b.x = random_vector(b.n, &b.xs);
         b.y = random_vector(b.n, &b.ys);
         b.z = random_vector(b.n, &b.zs);
@@ -51,10 +51,10 @@ int main(void) {
         compare_making(&b);
         compare_solver(&b);
     }
-    /* These could have a tile of 32 rows, and so take another way. */
     for (size_t which = GRID_3D; which <= UNIFORM; which++) {
         const struct matrix *m = matrix_at(which);
-        compare_transposing(&(struct bench){m, m->rows, m->nnz, upload_matrix(m, CSL_F64)});
+        compare_transposing(
+            &(struct bench){m, m->rows, m->nnz, upload_matrix(m, CSL_F64, CSL_I32)});
     }
     return 0;
 }

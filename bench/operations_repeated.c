@@ -81,7 +81,7 @@ static void compare_plans(struct bench *b) {
     MUST(csl_spsm_plan(gpu, b->A, b->B, b->C, NULL, &b->plan));
     COMPARE("SpSM plan", spsm);
 
-    csl_spmat *sampled = upload_matrix(b->m, CSL_F64);
+    csl_spmat *sampled = upload_matrix(b->m, CSL_F64, CSL_I32);
     b->descriptor = direct_spmat(sampled);
     MUST(cusparseSDDMM_bufferSize(SDDMM, &bytes));
     b->workspace = device_memory(bytes);

@@ -1,224 +1,243 @@
-/* SpMV and SpMM through plans and one-call forms, beside the direct call. Prints one row of
- * tab-separated values for each case; report.py sums them up. */
-#include "device.h"
+/* SpMV and SpMM through plans and one-call forms, beside cuSPARSE's default and its best. Prints
+ * one row of tab-separated values for each case; report.py sums them up. Arguments name the sets to
+ * run. */
+#include "product.h"
 
 #include <math.h>
 #include <string.h>
 
-struct direct {
-    cusparseSpMatDescr_t a;
-    void *b, *c, *workspace;
-};
-
-struct product {
-    const struct matrix *m;
-    csl_type type;
+struct trial {
+    struct product p;
     csl_product_options options;
-    int n; /* 1 for SpMV */
-    csl_spmat *A;
-    csl_dnmat *B, *C;
-    csl_dnvec *x, *y;
-    csl_plan *plan;
-    struct direct direct;
-    const double *u, *product_of_u; /* each column of B is a multiple of u */
+    struct direct usual, best;
+    csl_plan *plan, *borrowing;
 };
 
-static const union {
-    float f32[2];
-    double f64[2];
-} single = {.f32 = {1, 0}}, twice = {.f64 = {1, 0}};
+static char **wanted_sets;
 
-#define ALPHA(p) ((p)->type == CSL_F32 ? (const void *)&single.f32[0] : &twice.f64[0])
-#define BETA(p) ((p)->type == CSL_F32 ? (const void *)&single.f32[1] : &twice.f64[1])
-#define OP(p) ((p)->options.op_a ? CUSPARSE_OPERATION_TRANSPOSE : CUSPARSE_OPERATION_NON_TRANSPOSE)
-#define SPMV(p, d)                                                                                 \
-    sparse, OP(p), ALPHA(p), (d)->a, (d)->b, BETA(p), (d)->c,                                      \
-        direct_type(csl_spmat_values((p)->A)), CUSPARSE_SPMV_ALG_DEFAULT
-#define SPMM(p, d)                                                                                 \
-    sparse, OP(p), CUSPARSE_OPERATION_NON_TRANSPOSE, ALPHA(p), (d)->a, (d)->b, BETA(p), (d)->c,    \
-        direct_type(csl_spmat_values((p)->A)), CUSPARSE_SPMM_ALG_DEFAULT
-
-static struct direct open_direct(const struct product *p) {
-    struct direct d = {direct_spmat(p->A)};
-    size_t bytes = 0;
-    d.b = p->x ? (void *)direct_dnvec(csl_dnvec_values(p->x), csl_dnvec_get(p->x).size)
-               : direct_dnmat(p->B);
-    d.c = p->x ? (void *)direct_dnvec(csl_dnvec_values(p->y), csl_dnvec_get(p->y).size)
-               : direct_dnmat(p->C);
-    MUST(p->x ? cusparseSpMV_bufferSize(SPMV(p, &d), &bytes)
-              : cusparseSpMM_bufferSize(SPMM(p, &d), &bytes));
-    d.workspace = device_memory(bytes);
-    return d;
+static bool is_wanted(const char *set) {
+    for (char **name = wanted_sets; *name; name++)
+        if (strcmp(*name, set) == 0)
+            return true;
+    return !*wanted_sets;
 }
 
-static void close_direct(const struct product *p, const struct direct *d) {
-    cudaFree(d->workspace);
-    cusparseDestroySpMat(d->a);
-    MUST(p->x ? cusparseDestroyDnVec(d->b) : cusparseDestroyDnMat(d->b));
-    MUST(p->x ? cusparseDestroyDnVec(d->c) : cusparseDestroyDnMat(d->c));
+static csl_plan *plan_for(const struct trial *t, csl_spmat *A) {
+    csl_plan *plan;
+    MUST(t->p.x ? csl_spmv_plan(gpu, A, t->p.x, t->p.y, &t->options, &plan)
+                : csl_spmm_plan(gpu, A, t->p.B, t->p.C, &t->options, &plan));
+    return plan;
 }
 
-static void call_direct(const struct product *p, const struct direct *d) {
-    MUST(p->x ? cusparseSpMV(SPMV(p, d), d->workspace) : cusparseSpMM(SPMM(p, d), d->workspace));
+static void run(const struct trial *t, csl_plan *plan) {
+    MUST(t->p.x ? csl_spmv_run(plan, csl_real(1), NULL, csl_real(0), NULL)
+                : csl_spmm_run(plan, csl_real(1), NULL, csl_real(0), NULL));
 }
 
-static void direct(void *data) {
-    struct product *p = data;
-    call_direct(p, &p->direct);
+#define WAY(name)                                                                                  \
+    static void name##_of(struct trial *t);                                                        \
+    static void name(void *trial) {                                                                \
+        name##_of(trial);                                                                          \
+    }                                                                                              \
+    static void name##_of(struct trial *t)
+
+WAY(usual) {
+    call_direct(&t->usual);
 }
 
-static void direct_from_scratch(void *data) {
-    struct direct d = open_direct(data);
-    call_direct(data, &d);
-    close_direct(data, &d);
+WAY(best) {
+    call_direct(&t->best);
 }
 
-static void planned(void *data) {
-    struct product *p = data;
-    MUST(p->x ? csl_spmv_run(p->plan, csl_real(1), NULL, csl_real(0), NULL)
-              : csl_spmm_run(p->plan, csl_real(1), NULL, csl_real(0), NULL));
+WAY(planned) {
+    run(t, t->plan);
 }
 
-static void planned_after_a_change(void *data) {
-    csl_buffer_changed(csl_spmat_values(((struct product *)data)->A));
-    planned(data);
+WAY(borrowed) {
+    run(t, t->borrowing);
 }
 
-static void one_call(void *data) {
-    struct product *p = data;
-    MUST(p->x ? csl_spmv(gpu, csl_real(1), p->A, p->x, csl_real(0), p->y, &p->options)
-              : csl_spmm(gpu, csl_real(1), p->A, p->B, csl_real(0), p->C, &p->options));
+WAY(changing) {
+    csl_buffer_changed(csl_spmat_values(t->p.forms->A));
+    run(t, t->plan);
 }
 
-static double time_planning(struct product *p) {
-    double samples[5];
+WAY(from_scratch) {
+    struct direct d = {&t->p, t->p.forms->A, t->options.op_a};
+    MUST(!open_direct(&d));
+    call_direct(&d);
+    close_direct(&d);
+}
+
+/* The direct code waits in cudaFree, so this waits too. A matrix keeps nothing from a call, so
+ * every call is like its first. */
+WAY(one_call) {
+    const struct product *p = &t->p;
+    MUST(p->x ? csl_spmv(gpu, csl_real(1), p->forms->A, p->x, csl_real(0), p->y, &t->options)
+              : csl_spmm(gpu, csl_real(1), p->forms->A, p->B, csl_real(0), p->C, &t->options));
+    if (t->usual.workspace)
+        MUST(csl_context_synchronize(gpu));
+}
+
+static double time_planning(struct trial *t) {
+    double samples[3];
     for (size_t i = 0; i < COUNT(samples); i++) {
-        csl_release(p->plan);
+        csl_release(t->plan);
+        MUST(csl_context_synchronize(gpu));
         double start = microseconds();
-        MUST(p->x ? csl_spmv_plan(gpu, p->A, p->x, p->y, &p->options, &p->plan)
-                  : csl_spmm_plan(gpu, p->A, p->B, p->C, &p->options, &p->plan));
+        t->plan = plan_for(t, t->p.forms->A);
         MUST(csl_context_synchronize(gpu));
         samples[i] = microseconds() - start;
     }
     return median(samples, COUNT(samples));
 }
 
-static csl_dnmat *matrix_of(csl_type type, const double *values, int64_t rows, int64_t cols) {
-    csl_dnmat_fields f = {rows, cols, .values = upload(type, values, rows * cols)};
-    csl_dnmat *matrix;
-    MUST(csl_dnmat_create(gpu, &f, &matrix));
-    csl_release(f.values);
-    return matrix;
+static csl_plan *plan_on_borrowed_memory(const struct trial *t) {
+    csl_spmat_fields f = csl_spmat_get(t->p.forms->A);
+    csl_buffer **arrays[] = {&f.offsets, &f.row_indices, &f.indices, &f.values};
+    for (size_t i = 0; i < COUNT(arrays); i++)
+        if (*arrays[i])
+            MUST(csl_buffer_borrow(gpu, address(*arrays[i]), csl_buffer_type(*arrays[i]),
+                                   csl_buffer_count(*arrays[i]), NULL, arrays[i]));
+    csl_spmat *A = matrix_owning(f);
+    csl_plan *plan = plan_for(t, A);
+    csl_release(A);
+    return plan;
 }
 
-/* Column j of B is (j + 1) u. */
-static csl_dnmat *weights(const struct product *p) {
-    double w[128];
-    for (int j = 0; j < p->n; j++)
-        w[j] = j + 1;
-    return matrix_of(p->type, w, p->n, 1);
-}
-
-/* Every element of C goes into C w, which the host knows from op(A) u. */
-static void check(struct product *p, timed *way) {
-    int64_t rows = csl_dnmat_get(p->C).rows;
-    csl_dnmat *w = weights(p);
-    csl_dnmat *sums;
-    MUST(csl_buffer_zero(gpu, csl_dnmat_values(p->C)));
-    way(p);
-    MUST(csl_dnmat_zeros(gpu, p->type, rows, 1, CSL_COLUMN_MAJOR, &sums));
-    MUST(csl_blas_gemm(blas, CSL_OP_NONE, CSL_OP_NONE, csl_real(1), p->C, w, csl_real(0), sums));
-    void *got = allocate((size_t)rows, sizeof(double));
-    MUST(csl_buffer_download(gpu, csl_dnmat_values(sums), csl_array_of(p->type, got, rows)));
-    double squares = p->n * (p->n + 1) * (2.0 * p->n + 1) / 6;
-    for (int64_t i = 0; i < rows; i++) {
-        double value = (p->type == CSL_F32 ? ((float *)got)[i] : ((double *)got)[i]) / squares;
-        double wanted = p->product_of_u[i];
-        if (!(fabs(value - wanted) <= (p->type == CSL_F32 ? 1e-4 : 1e-11) * (32 + fabs(wanted))))
-            errx(1, "%s: row %ld is %g, not %g", p->m->name, i, value, wanted);
-    }
-    free(got);
-    csl_release(w);
-    csl_release(sums);
-}
-
-static void make_operands(struct product *p, csl_order order) {
-    int64_t inner = p->options.op_a ? p->m->rows : p->m->cols;
-    int64_t rows = p->options.op_a ? p->m->cols : p->m->rows;
-    csl_dnmat *u = matrix_of(p->type, p->u, inner, 1);
-    csl_dnmat *w = weights(p);
-    MUST(csl_dnmat_zeros(gpu, p->type, inner, p->n, order, &p->B));
-    MUST(csl_dnmat_zeros(gpu, p->type, rows, p->n, order, &p->C));
-    MUST(csl_blas_gemm(blas, CSL_OP_NONE, CSL_OP_TRANSPOSE, csl_real(1), u, w, csl_real(0), p->B));
-    if (p->n == 1) {
-        MUST(csl_dnvec_create(gpu, inner, csl_dnmat_values(p->B), &p->x));
-        MUST(csl_dnvec_create(gpu, rows, csl_dnmat_values(p->C), &p->y));
-    }
-    csl_release(u);
-    csl_release(w);
-}
-
-static void measure(const char *set, struct product p, int n, csl_order order) {
-    p.n = n;
-    make_operands(&p, order);
-    p.direct = open_direct(&p);
-    double planning = time_planning(&p);
-    double steady[2];
-    double others[4] = {0};
-    char choice[256];
-    csl_describe(p.plan, choice, sizeof choice);
-    time_each((timed *[]){direct, planned}, 2, &p, steady);
-    check(&p, planned);
-    if (strcmp(set, "headline") == 0) {
-        time_each((timed *[]){planned_after_a_change, direct_from_scratch, one_call, direct}, 4, &p,
-                  others);
-        others[0] *=
-            steady[0] / others[3]; /* so that it is against the direct call of its own batches */
-        check(&p, planned_after_a_change);
-        check(&p, one_call);
-    }
-    const char *layout = order == CSL_ROW_MAJOR ? "SpMM row-major" : "SpMM column-major";
-    printf("%s\t%s\t%s%s\t%.2f\t%.2f\t%.0f\t%.2f\t%.2f\t%.2f\t%s\n", set, p.m->name,
-           n == 1 ? "SpMV" : layout, p.options.op_a ? ", transposed" : "", steady[0], steady[1],
-           planning, others[0], others[1], others[2], choice);
-    close_direct(&p, &p.direct);
-    void *objects[] = {p.plan, p.x, p.y, p.B, p.C};
-    for (size_t i = 0; i < COUNT(objects); i++)
-        csl_release(objects[i]);
-}
-
-static void measure_both_orders(const char *set, struct product p, int n) {
-    measure(set, p, n, CSL_ROW_MAJOR);
-    measure(set, p, n, CSL_COLUMN_MAJOR);
-}
-
-static void measure_matrix(size_t which, csl_type type) {
-    const struct matrix *m = matrix_at(which);
-    size_t size = (size_t)(m->rows > m->cols ? m->rows : m->cols);
-    double *u = allocate(size, sizeof *u);
-    for (size_t i = 0; i < size; i++)
-        u[i] = (float)random_unit();
-    const char *set = type == CSL_F32 ? "f32" : "headline";
-    set = which < BASELINES ? set : "other matrices";
-    struct product p = {m, type, .A = upload_matrix(m, type), .u = u};
-    for (int transposed = 0; transposed < 2; transposed++) {
-        double *product = allocate(size, sizeof *product);
-        for (int row = 0; row < m->rows; row++)
-            for (int k = m->offsets[row]; k < m->offsets[row + 1]; k++)
-                product[transposed ? m->columns[k] : row] +=
-                    m->values[k] * u[transposed ? row : m->columns[k]];
-        p.options.op_a = transposed ? CSL_OP_TRANSPOSE : CSL_OP_NONE;
-        p.product_of_u = product;
-        measure(set, p, 1, CSL_COLUMN_MAJOR);
-        measure_both_orders(set, p, 32);
-        if (type == CSL_F64 && which < BASELINES) {
-            measure_both_orders("8 columns", p, 8);
-            measure_both_orders("128 columns", p, 128);
+/* The faster of its algorithms; 0 where the release has none. */
+static double time_spmv_op(const struct product *p) {
+    double least = 0;
+    for (int algorithm = 1; algorithm <= 2 && p->x; algorithm++) {
+        struct direct d = {p, p->forms->rows, .algorithm = algorithm};
+        double time = 0;
+        if (open_spmv_op(&d)) {
+            time_each((timed *[]){call_direct}, 1, &d, &time);
+            check(p, call_direct, &d);
+            least = least > 0 ? fmin(least, time) : time;
         }
-        free(product);
+        close_direct(&d);
     }
-    csl_release(p.A);
-    free(u);
+    return least;
+}
+
+static void measure(const char *set, const struct forms *forms, int n, csl_order order, int batch) {
+    struct trial t = {make_product(forms, n, order, batch), {forms->op}};
+    t.usual = (struct direct){&t.p, forms->A, forms->op};
+    MUST(!open_direct(&t.usual));
+    t.best = open_best(&t.p);
+    double planning = time_planning(&t);
+    t.borrowing = plan_on_borrowed_memory(&t);
+    /* Changes come last, and apart, since they outlast their batch. */
+    timed *ways[] = {usual, best, planned, borrowed, from_scratch, one_call, changing};
+    bool in_full = strcmp(set, "headline") == 0 || strcmp(set, "unseen") == 0 || batch > 1;
+    double times[COUNT(ways)] = {0};
+    time_each(ways, in_full ? COUNT(ways) - 1 : 3, &t, times);
+    for (size_t i = 1; i < (in_full ? COUNT(ways) : 3); i++)
+        check(&t.p, ways[i], &t);
+    if (in_full)
+        time_each((timed *[]){changing}, 1, &t, &times[COUNT(ways) - 1]);
+    const char *layout = order == CSL_ROW_MAJOR ? "SpMM row-major" : "SpMM column-major";
+    char choice[256];
+    printf("%s\t%s\t%s%s", set, forms->m->name, t.p.x ? "SpMV" : layout,
+           forms->op ? ", transposed" : "");
+    for (size_t i = 0; i < COUNT(ways); i++)
+        printf("\t%.2f", times[i]);
+    printf("\t%.0f\t%.2f\t%s %d\t%s\n", planning, in_full ? time_spmv_op(&t.p) : 0,
+           t.best.A == forms->sliced ? "sliced" : "rows", t.best.algorithm,
+           csl_describe(t.plan, choice, sizeof choice));
+    close_direct(&t.usual);
+    close_direct(&t.best);
+    csl_release(t.plan);
+    csl_release(t.borrowing);
+    free_product(&t.p);
+}
+
+static void measure_products(const char *set, const struct forms *forms, int n) {
+    if (!is_wanted(set))
+        return;
+    if (n == 32)
+        measure(set, forms, 1, CSL_COLUMN_MAJOR, 1);
+    measure(set, forms, n, CSL_ROW_MAJOR, 1);
+    measure(set, forms, n, CSL_COLUMN_MAJOR, 1);
+}
+
+static void measure_widths(const struct forms *forms) {
+    static const int widths[] = {2, 3, 8, 17, 33, 64, 256};
+    for (size_t i = 0; i < COUNT(widths); i++) {
+        char set[32];
+        snprintf(set, sizeof set, "%d columns", widths[i]);
+        measure_products(set, forms, widths[i]);
+    }
+}
+
+static void measure_matrix(size_t which) {
+    static const struct {
+        const char *set;
+        csl_type type, index_type;
+    } kinds[] = {{"f32", CSL_F32, CSL_I32},
+                 {"f16", CSL_F16, CSL_I32},
+                 {"c32", CSL_C32, CSL_I32},
+                 {"c64", CSL_C64, CSL_I32},
+                 {"i64", CSL_F64, CSL_I64}};
+    const char *set = which < BASELINES ? "headline" : which < UNSEEN ? "more" : "unseen";
+    if (which >= BASELINES && !is_wanted(set))
+        return;
+    const struct matrix *m = matrix_at(which);
+    struct forms forms = make_forms(m, CSL_OP_NONE, upload_matrix(m, CSL_F64, CSL_I32));
+    measure_products(set, &forms, 32);
+    if (which < BASELINES)
+        measure_widths(&forms);
+    if (is_wanted(set)) {
+        struct matrix other = transposed(m);
+        struct forms across = make_forms(&other, CSL_OP_TRANSPOSE, csl_retain(forms.A));
+        measure_products(set, &across, 32);
+        free_forms(&across);
+        free_matrix(&other);
+    }
+    free_forms(&forms);
+    for (size_t i = 0; i < COUNT(kinds) && which < BASELINES; i++) {
+        if (!is_wanted(kinds[i].set))
+            continue;
+        forms = make_forms(m, CSL_OP_NONE, upload_matrix(m, kinds[i].type, kinds[i].index_type));
+        measure_products(kinds[i].set, &forms, 32);
+        free_forms(&forms);
+    }
+}
+
+static csl_buffer *repeated(csl_buffer *one, int count) {
+    int64_t length = csl_buffer_count(one);
+    size_t bytes = csl_type_size(csl_buffer_type(one)) * (size_t)length;
+    char *all = allocate((size_t)count, bytes);
+    MUST(csl_buffer_download(gpu, one, csl_array_of(csl_buffer_type(one), all, length)));
+    for (size_t i = 1; i < (size_t)count; i++)
+        memcpy(all + i * bytes, all, bytes);
+    csl_buffer *buffer;
+    MUST(csl_buffer_from_host(gpu, csl_array_of(csl_buffer_type(one), all, length * count),
+                              &buffer));
+    free(all);
+    return buffer;
+}
+
+/* Each of `matrices` has indices and values of its own. */
+static void measure_batch(const char *name, csl_format format, int matrices, int n, int batch) {
+    struct matrix m = *matrix_at(TINY);
+    csl_spmat *rows = upload_matrix(&m, CSL_F64, CSL_I32);
+    csl_spmat *one;
+    MUST(csl_spmat_convert(gpu, rows, format, &one));
+    csl_spmat_fields f = csl_spmat_get(one);
+    csl_retain(f.offsets);
+    f.row_indices = f.row_indices ? repeated(f.row_indices, matrices) : NULL;
+    f.indices = repeated(f.indices, matrices);
+    f.values = repeated(f.values, matrices);
+    f.batch_count = matrices;
+    f.indices_stride = f.values_stride = f.nnz;
+    m.name = name;
+    struct forms forms = make_forms(&m, CSL_OP_NONE, matrix_owning(f));
+    measure("batches", &forms, n, CSL_COLUMN_MAJOR, batch);
+    free_forms(&forms);
+    csl_release(one);
+    csl_release(rows);
 }
 
 /* For frameworks.py: rows and nnz, then the three arrays. */
@@ -241,12 +260,17 @@ int main(int argc, char **argv) {
             dump(argv[2], which);
         return 0;
     }
+    wanted_sets = argv + 1;
     start_gpu();
-    puts("set\tmatrix\tproduct\tdirect\tplan\tplanning\tchanging\tfrom_scratch\tone_call\tchoice");
-    for (size_t which = 0; which < MATRICES; which++) {
-        measure_matrix(which, CSL_F64);
-        if (which < BASELINES)
-            measure_matrix(which, CSL_F32);
+    puts("set\tmatrix\tproduct\tdefault\tbest\tplan\tborrowed\tfrom_scratch\tone_"
+         "call\tchanging\tplanning\tspmv_op\ttheirs\tchoice");
+    for (size_t which = 0; which < TINY; which++)
+        measure_matrix(which);
+    if (is_wanted("batches")) {
+        measure_batch("one matrix, 10,000 single columns", CSL_CSR, 1, 1, 10000);
+        measure_batch("10,000 of CSR, 8 columns", CSL_CSR, 10000, 8, 10000);
+        measure_batch("10,000 of COO, 8 columns", CSL_COO, 10000, 8, 10000);
+        measure_batch("60,000 of CSR, 2 columns", CSL_CSR, 60000, 2, 60000);
     }
     return 0;
 }

@@ -3,17 +3,20 @@
 import argparse
 import csv
 import importlib.util
+import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
 import chart
 
 Row = dict[str, str]
-SMALL = {"grid 64²", "grid 512²", "small random"}
+SMALL = {"grid 64²", "grid 512²"}
+KINDS = ["SpMV", "SpMM row-major", "SpMM column-major"]
+LEAST = 0.97
 
 
 def results(folder: Path, name: str, *command: str | Path) -> list[Row]:
@@ -48,38 +51,88 @@ def ratio(row: Row, over: str, under: str) -> float:
     return float(row[over]) / float(row[under])
 
 
-def gain(row: Row) -> float:
-    return ratio(row, "direct", "plan")
+def gain(row: Row, way: str = "plan") -> float:
+    return ratio(row, "best", way)
 
 
 def payback(row: Row) -> float:
-    saved = float(row["direct"]) - float(row["plan"])
+    saved = float(row["default"]) - float(row["plan"])
     return float(row["planning"]) / saved if saved > 0 else float("inf")
 
 
+def kind(row: Row) -> str:
+    return row["product"].removesuffix(", transposed")
+
+
+def mean(gains: Iterable[float]) -> str:
+    figures = list(gains)
+    return f"{geometric_mean(figures):.2f}x" if figures else ""
+
+
 def summary(name: str, rows: list[Row]) -> list[str]:
-    gains = [gain(row) for row in rows]
-    copying = [payback(r) for r in rows if "copy" in r["choice"] and r["matrix"] not in SMALL]
-    figures = [f"{f:.2f}x" for f in (geometric_mean(gains), min(gains), max(gains))]
-    late = f"{max(copying):.0f} ({sum(runs > 50 for runs in copying)} of {len(copying)} over 50)"
-    return [name, str(len(rows)), *figures, late]
+    worst = min(rows, key=gain)
+    return [
+        name,
+        *(mean(gain(row) for row in rows if kind(row) == each) for each in KINDS),
+        mean(map(gain, rows)),
+        mean(ratio(row, "default", "plan") for row in rows),
+        f"{sum(gain(row) < LEAST for row in rows)} of {len(rows)}",
+        f"{gain(worst):.2f}x: {worst['matrix']}, {worst['product']}",
+    ]
+
+
+def spread(figures: Iterable[float], unit: str = "x") -> str:
+    values = sorted(figures)
+    digits = 2 if unit == "x" else 0
+    return f"{values[0]:.{digits}f}{unit} to {values[-1]:.{digits}f}{unit}"
 
 
 def report_products(rows: list[Row], svg: Path) -> None:
     sets = {name: [r for r in rows if r["set"] == name] for name in (r["set"] for r in rows)}
-    heads = ["set", "cases", "geometric mean", "worst", "best", "most runs to pay back a copy"]
-    table(heads, (summary(name, members) for name, members in sets.items()))
     headline = sets["headline"]
-    grid(headline, "product", lambda r: f"{float(r['direct']):.0f} µs, {gain(r):.2f}x")
-    grid(sets["other matrices"], "product", lambda r: f"{gain(r):.2f}x")
-    for title, figure in {
-        "Runs that pay a plan back": lambda r: f"{payback(r):.0f}",
-        "Time with changing values, over direct": lambda r: f"{ratio(r, 'changing', 'direct'):.2f}",
-        "One call, gain over direct": lambda r: f"{ratio(r, 'from_scratch', 'one_call'):.2f}x",
-    }.items():
-        print(f"\n{title}")
-        grid(headline, "product", figure)
+    grid(headline, "product", lambda r: f"{float(r['best']):.0f} µs, {gain(r):.2f}x")
+    heads = ["Set", *KINDS, "All", "Over the default", f"Under {LEAST}x", "Worst"]
+    table(heads, (summary(name, members) for name, members in sets.items()))
+    products = {
+        p: [r for r in headline if r["product"] == p] for p in (r["product"] for r in headline)
+    }
+    table(
+        ["", "Borrowed", "Changing values", "One call", "Runs to pay back"],
+        (
+            [
+                product,
+                mean(gain(r, "borrowed") for r in members),
+                mean(gain(r, "changing") for r in members),
+                spread(ratio(r, "from_scratch", "one_call") for r in members),
+                spread((payback(r) for r in members if r["matrix"] not in SMALL), ""),
+            ]
+            for product, members in products.items()
+        ),
+    )
+    if with_op := [r for r in headline if float(r["spmv_op"])]:
+        grid(with_op, "product", lambda r: f"SpMVOp {ratio(r, 'spmv_op', 'plan'):.2f}x")
     svg.write_text(chart.render({(r["product"], r["matrix"]): gain(r) for r in headline}))
+
+
+def report_first_calls(folder: Path, program: Path) -> None:
+    """Each is a new process, with the driver's cache of compiled kernels turned off."""
+    path = folder / "first-calls.tsv"
+    if not path.exists():
+        environment = os.environ | {"CUDA_CACHE_DISABLE": "1"}
+        lines = (
+            f"{way}\t" + subprocess.check_output([program, way, matrix], env=environment, text=True)
+            for _ in range(3)
+            for matrix in ("0", "4")
+            for way in ("direct", "ours")
+        )
+        path.write_text("way\tmatrix\ttime\n" + "".join(lines))
+    rows = list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))
+
+    def middle(row: Row) -> str:
+        same = (r for r in rows if (r["way"], r["matrix"]) == (row["way"], row["matrix"]))
+        return f"{median(float(r['time']) for r in same):.0f} ms"
+
+    grid(rows, "way", middle)
 
 
 def report_frameworks(folder: Path, products: Path, rows: list[Row]) -> None:
@@ -100,12 +153,14 @@ def report_frameworks(folder: Path, products: Path, rows: list[Row]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("products", type=Path)
+    parser.add_argument("first_call", type=Path)
     parser.add_argument("operations", type=Path)
     parser.add_argument("--results", type=Path, help="keep the results here, or reuse them")
     arguments = parser.parse_args()
     folder = arguments.results or Path(tempfile.mkdtemp(prefix="results-", dir="."))
     products = results(folder, "products", arguments.products)
     report_products(products, folder / "plans.svg")
+    report_first_calls(folder, arguments.first_call)
     operations = results(folder, "operations", arguments.operations)
     grid(
         operations,
