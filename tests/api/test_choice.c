@@ -5,9 +5,9 @@
 static const int releases[] = {CSL_VERSION(11, 7, 5), CSL_VERSION(12, 0, 0), CSL_VERSION(12, 3, 1),
                                CSL_VERSION(12, 6, 3), CSL_VERSION(12, 9, 8)};
 
-/* A plan for aligned f64 CSR of 1,000 x 1,000 with 5,000 entries, times n columns. */
+/* A plan for aligned f64 CSR of 1,000 x 1,000 with 5,000 entries, times n row-major columns. */
 static struct csl_facts plain(int64_t n) {
-    const struct csl_view dense = {4096, CSL_F64, 1000, n, 1000, 1};
+    const struct csl_view dense = {4096, CSL_F64, 1000, n, n, 1, .row_major = true};
     return (struct csl_facts){.capability = 90,
                               .a = {CSL_CSR, 1000, 1000, 5000, .batch_count = 1},
                               .type = CSL_F64,
@@ -66,6 +66,8 @@ static void expect(struct csl_facts facts, const char *letters, const char *reas
 #define FORCED (f.algorithm = CSL_ALG_DEFAULT)
 #define TRANSPOSED (f.op = CSL_OP_TRANSPOSE)
 #define ONE_CALL (f.lasting = false)
+#define COO (f.a.format = CSL_COO)
+#define BY_COLUMNS (f.c.row_major = false, f.c.ld = f.c.rows)
 #define ROWS(count) (f.a.rows = f.c.rows = (count))
 #define ENTRIES(count) (f.stored = f.entries = (count))
 #define TYPES(input, output) (f.type = f.b.type = (input), f.c.type = (output))
@@ -78,7 +80,7 @@ TEST(by_default_our_kernels_read_the_matrix_s_own_arrays) {
     CASE(32, "kkkkk", "usually faster", f.steady = false);
     CASE(32, "kkkkk", "usually faster", ONE_CALL);
     CASE(32, "kkkkk", "usually faster", f.a.format = CSL_CSC, TRANSPOSED);
-    CASE(32, "ooooo", "usually faster", f.a.format = CSL_COO);
+    CASE(32, "ooooo", "usually faster", COO);
     CASE(32, "nnnnn", "no kernel", ENTRIES(0));
     CASE(32, "kkkkk", "repeatable", f.repeatable = true);
 }
@@ -99,8 +101,8 @@ TEST(a_transpose_is_stored_where_it_pays_and_fits) {
 }
 
 TEST(formats_stay_with_cusparse_where_it_has_sound_kernels) {
-    CASE(32, "ccccc", "no converted copy", f.a.format = CSL_COO, ONE_CALL);
-    CASE(32, "vvvvv", "no kernel", f.a.format = CSL_COO, f.rows_grouped = false);
+    CASE(32, "ccccc", "no converted copy", COO, ONE_CALL);
+    CASE(32, "vvvvv", "no kernel", COO, f.rows_grouped = false);
     CASE(32, "vvvcc", "no kernel", f.a.format = CSL_BSR, f.a.block_size = 2);
     CASE(32, "kkkcc", "no kernel", f.a.format = CSL_BSR, f.a.block_size = 2, ONE_CALL);
     CASE(32, "ccccc", "blocks", f.a.format = CSL_BLOCKED_ELL, f.a.block_size = 8,
@@ -120,8 +122,6 @@ TEST(a_forced_algorithm_means_cusparse_where_it_is_sound) {
     CASE(1, "kkkcc", "VECTOR_ALIGNMENT", FORCED, ROWS(31), f.b.address += 8);
     CASE(1, "kkkcc", "SPMV_HALF_SUMS", FORCED, ROWS(31), TYPES(CSL_F16, CSL_F16));
     CASE(1, "kcccc", "I32_LAST_ROW", FORCED, ROWS(31), TYPES(CSL_I8, CSL_I32));
-    CASE(32, "kkkkk", "ALG3_SPREADS_NAN", f.algorithm = CSL_ALG3);
-    CASE(32, "kkkkk", "ALG3_SPREADS_NAN", FORCED, TYPES(CSL_F16, CSL_F32));
     CASE(32, "kkkkk", "ARRAY_ALIGNMENT", FORCED, f.aligned = false);
     CASE(32, "kkkkc", "MATRIX_ALIGNMENT", FORCED, f.c.address += 8);
     CASE(32, "kkkkc", "READS_SECOND_ROW", FORCED, f.a.cols = f.b.rows = 1, ENTRIES(1000));
@@ -130,13 +130,27 @@ TEST(a_forced_algorithm_means_cusparse_where_it_is_sound) {
     CASE(32, "kkkkc", "NEAR_INDEX_LIMIT", FORCED, HUGE(INT32_MAX - 5));
 }
 
+TEST(spmm_algorithms_that_spread_nan_are_avoided) {
+    CASE(32, "ccccc", "ask for its algorithm", f.algorithm = CSL_ALG2, BY_COLUMNS);
+    CASE(32, "ccccc", "ask for its algorithm", f.algorithm = CSL_ALG4, COO, BY_COLUMNS);
+    CASE(32, "ccccc", "ask for its algorithm", f.algorithm = CSL_ALG1, TRANSPOSED);
+    CASE(32, "ccccc", "no converted copy", ONE_CALL, COO, TRANSPOSED, BY_COLUMNS);
+    CASE(32, "ooooo", "SPMM_SPREADS_NAN", ONE_CALL, COO, BY_COLUMNS);
+    CASE(32, "ooooo", "SPMM_SPREADS_NAN", f.algorithm = CSL_ALG2, COO);
+    CASE(32, "iiiii", "SPMM_SPREADS_NAN", f.algorithm = CSL_ALG3, COO, TRANSPOSED);
+    CASE(32, "kkkkk", "SPMM_SPREADS_NAN", FORCED, BY_COLUMNS);
+    CASE(32, "kkkkk", "SPMM_SPREADS_NAN", f.algorithm = CSL_ALG1);
+    CASE(32, "kkkkk", "SPMM_SPREADS_NAN", f.algorithm = CSL_ALG3);
+    CASE(32, "kkkkk", "SPMM_SPREADS_NAN", FORCED, TYPES(CSL_F16, CSL_F32));
+}
+
 TEST(a_batch_is_never_a_loop) {
     CASE(32, "kkkcc", "BATCHED_PADDING", FORCED, BATCH(9));
     CASE(32, "kkkkc", "BATCHED_OFFSETS", FORCED, f.a.batch_count = BATCH(9),
          f.a.offsets_stride = 1001);
     CASE(32, "kkkkk", "no kernel", FORCED, BATCH(70000));
     CASE(1, "kkkkk", "no kernel", FORCED, BATCH(9), f.vectors = false);
-    CASE(32, "ooooo", "no kernel", FORCED, BATCH(9), f.a.format = CSL_COO);
+    CASE(32, "ooooo", "no kernel", FORCED, BATCH(9), COO);
     CASE(32, "iiiii", "repeatable", TRANSPOSED, f.a.batch_count = BATCH(9), f.repeatable = true);
 }
 
@@ -145,6 +159,7 @@ int main(void) {
                                        T(a_transpose_is_stored_where_it_pays_and_fits),
                                        T(formats_stay_with_cusparse_where_it_has_sound_kernels),
                                        T(a_forced_algorithm_means_cusparse_where_it_is_sound),
+                                       T(spmm_algorithms_that_spread_nan_are_avoided),
                                        T(a_batch_is_never_a_loop)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

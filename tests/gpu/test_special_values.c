@@ -131,6 +131,23 @@ static struct sparse_layout without_repeats(csl_type type, csl_format last) {
                                   ONE_OF(csl_type, CSL_I32, CSL_I64), (int)below(2), .block = 1};
 }
 
+/* cuSPARSE's idle lanes read the first row of B, and multiply it by zero. */
+SWEEP(every_spmm_algorithm, 600) {
+    struct sparse_layout layout = without_repeats(random_standard_type(), CSL_COO);
+    csl_product_options options = {one_in(3) ? CSL_OP_TRANSPOSE : CSL_OP_NONE};
+    options.algorithm = one_in(4) ? CSL_ALG_AUTO : random_algorithm(layout.format, false);
+    note(" op%d alg%d", options.op_a, options.algorithm);
+    int64_t rows = some_size();
+    struct host stored = host_random(layout.type, rows, some_size(), ONE_OF(int, 5, 30));
+    struct host a = host_op(stored, options.op_a);
+    struct host b = host_random(layout.type, a.cols, ONE_OF(int, 2, 8, 32, 33), 100);
+    b.at[0] = INFINITY;
+    struct dense C = put(host_poison(a.rows, b.cols), layout.type);
+    csl_spmat *A = put_sparse(stored, layout);
+    multiply(A, put(b, layout.type), 0, C, one_in(2), &options);
+    expect_spread(layout.type, get_dense(C), host_product(1, a, b, 0, b));
+}
+
 SWEEP(sddmm, 300) {
     csl_type type = random_standard_type();
     struct sparse_layout layout = without_repeats(type, CSL_CSC);
@@ -341,5 +358,6 @@ SWEEP(dense_algebra, 100) {
     expect_spread(type, get_dense(C), host_product(1, a, b, 0, b));
 }
 
-GPU_TESTS(T(products), T(plans_keep_subnormal_values), T(sddmm), T(spgemm), T(custom_operators),
-          T(solves), T(factorisations), T(conversions), T(sparse_vectors), T(dense_algebra))
+GPU_TESTS(T(products), T(plans_keep_subnormal_values), T(every_spmm_algorithm), T(sddmm), T(spgemm),
+          T(custom_operators), T(solves), T(factorisations), T(conversions), T(sparse_vectors),
+          T(dense_algebra))

@@ -47,7 +47,7 @@ static csl_status call(const struct state *s, csl_context *context, unsigned for
 static csl_status describe_operands(struct state *s, csl_plan *plan, const struct csl_facts *t) {
     csl_context *context = plan->context;
     bool staged = !s->as_vectors && t->b.row_major != t->c.row_major &&
-                  (!csl_traits(&t->a)->entrywise || t->algorithm == CSL_ALG3 || t->b.rows == 1);
+                  (!csl_traits(&t->a)->entrywise || t->b.rows == 1);
     s->b.needs_alignment = s->c.needs_alignment = csl_has_defect(
         context, s->as_vectors ? CSL_DEFECT_VECTOR_ALIGNMENT : CSL_DEFECT_MATRIX_ALIGNMENT);
     CSL_TRY(csl_port_open(context, plan->allocate, &s->b, &t->b,

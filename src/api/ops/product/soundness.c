@@ -67,10 +67,11 @@ static const char *defect_of_spmv(const struct csl_facts *t) {
     return NULL;
 }
 
-/* ALG3 is also what mixed precision gets. */
 static const char *defect_of_spmm(const struct csl_facts *t) {
-    AVOID(ALG3_SPREADS_NAN,
-          csl_traits(&t->a)->compressed && (t->algorithm == CSL_ALG3 || !csl_is_uniform(t)));
+    csl_algorithm by_rows = t->a.format == CSL_COO ? CSL_ALG4 : CSL_ALG2;
+    bool runs_by_rows = t->algorithm > CSL_ALG_DEFAULT ? t->algorithm == by_rows : t->c.row_major;
+    bool sound = csl_runs_across(t->a.format, t->op) ? t->algorithm != CSL_ALG3 : runs_by_rows;
+    AVOID(SPMM_SPREADS_NAN, csl_traits(&t->a)->entrywise && !(sound && csl_is_uniform(t)));
     AVOID(MATRIX_ALIGNMENT, is_misaligned(&t->b) || is_misaligned(&t->c));
     AVOID(MANY_COLUMNS, t->c.cols > CSL_SAFE_COLUMNS);
     AVOID(BATCHED_PADDING, t->c.batch_count > 1);
