@@ -81,10 +81,9 @@ def summary(name: str, rows: list[Row]) -> list[str]:
     ]
 
 
-def spread(figures: Iterable[float], unit: str = "x") -> str:
+def spread(figures: Iterable[float]) -> str:
     values = sorted(figures)
-    digits = 2 if unit == "x" else 0
-    return f"{values[0]:.{digits}f}{unit} to {values[-1]:.{digits}f}{unit}"
+    return f"{values[0]:.2f}x to {values[-1]:.2f}x"
 
 
 def report_products(rows: list[Row], svg: Path) -> None:
@@ -97,14 +96,14 @@ def report_products(rows: list[Row], svg: Path) -> None:
         p: [r for r in headline if r["product"] == p] for p in (r["product"] for r in headline)
     }
     table(
-        ["", "Borrowed", "Changing values", "One call", "Runs to pay back"],
+        ["", "Borrowed", "Changing values", "One call", "Most runs to pay back"],
         (
             [
                 product,
                 mean(gain(r, "borrowed") for r in members),
                 mean(gain(r, "changing") for r in members),
                 spread(ratio(r, "from_scratch", "one_call") for r in members),
-                spread((payback(r) for r in members if r["matrix"] not in SMALL), ""),
+                f"{max(1, *(payback(r) for r in members if r['matrix'] not in SMALL)):.0f}",
             ]
             for product, members in products.items()
         ),
