@@ -131,7 +131,7 @@ static struct sparse_layout without_repeats(csl_type type, csl_format last) {
                                   ONE_OF(csl_type, CSL_I32, CSL_I64), (int)below(2), .block = 1};
 }
 
-/* cuSPARSE's idle lanes read the first row of B, and multiply it by zero. */
+/* Some of cuSPARSE's algorithms spread an infinity in B's first row to other outputs. */
 SWEEP(every_spmm_algorithm, 600) {
     struct sparse_layout layout = without_repeats(random_standard_type(), CSL_COO);
     csl_product_options options = {one_in(3) ? CSL_OP_TRANSPOSE : CSL_OP_NONE};
