@@ -71,7 +71,7 @@ csl_status csl_prefix_sum(csl_context *context, csl_buffer *numbers, int64_t *la
     size_t top = 0;
     int64_t total = 0;
     for (; counts[top] > K_CHUNK; top++) {
-        counts[top + 1] = (counts[top] + K_CHUNK - 1) / K_CHUNK;
+        counts[top + 1] = K_PARTS(counts[top], K_CHUNK);
         total += counts[top + 1];
     }
     CSL_AUTO csl_buffer *sums = NULL;

@@ -15,8 +15,8 @@ csl_status csl_view_copy(csl_context *context, const struct csl_view *to,
                          const struct csl_view *from) {
     int64_t inner = to->row_major ? to->cols : to->rows;
     int64_t outer = to->row_major ? to->rows : to->cols;
-    int64_t row_step = from->row_major ? from->ld : 1;
-    int64_t column_step = from->row_major ? 1 : from->ld;
+    int64_t row_step = csl_row_step(from);
+    int64_t column_step = csl_col_step(from);
     return CSL_LAUNCH(context, copy_dense, .to = to->address, .from = from->address, .inner = inner,
                       .outer = outer, .to_step = to->ld,
                       .from_inner_step = to->row_major ? column_step : row_step,

@@ -22,9 +22,18 @@ static inline bool csl_view_is_packed(const struct csl_view *view) {
     return view->ld == (view->row_major ? view->cols : view->rows);
 }
 
+/* The elements from one row to the next, and from one column to the next. */
+static inline int64_t csl_row_step(const struct csl_view *view) {
+    return view->row_major ? view->ld : 1;
+}
+
+static inline int64_t csl_col_step(const struct csl_view *view) {
+    return view->row_major ? 1 : view->ld;
+}
+
 /* Whether each matrix is one contiguous column. */
 static inline bool csl_view_is_vector(const struct csl_view *view) {
-    return view->cols == 1 && (!view->row_major || view->ld == 1);
+    return view->cols == 1 && csl_row_step(view) == 1;
 }
 
 csl_status csl_view_zero(csl_context *context, const struct csl_view *view);

@@ -68,8 +68,8 @@ static csl_status collect(csl_context *context, const struct csl_view *view, csl
                                          .from = view->address,
                                          .rows = view->rows,
                                          .cols = view->cols,
-                                         .row_step = view->row_major ? view->ld : 1,
-                                         .col_step = view->row_major ? 1 : view->ld,
+                                         .row_step = csl_row_step(view),
+                                         .col_step = csl_col_step(view),
                                          .type = view->type};
     CSL_TRY(csl_launch_count_nonzeros(context, &arguments));
     CSL_TRY(csl_prefix_sum(context, counts, &f->nnz));

@@ -125,8 +125,8 @@ static csl_status make(csl_context *context, enum csl_lifetime lifetime, struct 
     const struct csl_operands operands = {
         "C", C, {{"A", A, options->op_a}, {"B", B, options->op_b}}};
     CSL_TRY(csl_plan_begin(&sddmm->plan, context, lifetime, operands));
-    struct csl_view a = csl_view_of(A, options->op_a);
-    struct csl_view b = csl_view_of(B, options->op_b);
+    struct csl_view a = csl_planned_view(&sddmm->plan, 0);
+    struct csl_view b = csl_planned_view(&sddmm->plan, 1);
     CSL_TRY(check(context, &a, &b, C));
     if (C->fields.nnz)
         CSL_TRY(prepare(sddmm));

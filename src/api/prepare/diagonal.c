@@ -3,7 +3,7 @@
 
 csl_status csl_find_diagonal(csl_context *context, csl_allocator *allocate,
                              const csl_spmat_fields *f, csl_buffer **positions) {
-    int64_t count = f->rows < f->cols ? f->rows : f->cols;
+    int64_t count = csl_min(f->rows, f->cols);
     CSL_TRY(allocate(context, CSL_I64, count, positions));
     return CSL_LAUNCH(context, find_diagonal, .positions = (*positions)->address,
                       .offsets = csl_indices(f->offsets, 0), .indices = csl_indices(f->indices, 0),

@@ -35,8 +35,8 @@ static struct csl_view folded(const struct state *s, struct csl_view v) {
 static struct k_dense dense_of(const struct csl_view *v) {
     k_int size = (k_int)csl_size_of(v->type);
     return (struct k_dense){.at = v->address,
-                            .row_step = v->row_major ? v->ld * size : size,
-                            .col_step = v->row_major ? size : v->ld * size,
+                            .row_step = csl_row_step(v) * size,
+                            .col_step = csl_col_step(v) * size,
                             .batch_step = v->batch_count > 1 ? v->batch_stride * size : 0,
                             .type = v->type};
 }

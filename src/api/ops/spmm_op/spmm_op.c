@@ -135,8 +135,8 @@ csl_status csl_spmm_op_plan(csl_context *context, csl_spmat *A, csl_dnmat *B, cs
     CSL_ENTER(context, CSL_WAITS);
     CSL_NEW(struct spmm_op, s, &spmm_op_class);
     CSL_TRY(begin(s, context, A, CSL_DENSE(B), options->op_b, CSL_DENSE(C)));
-    struct csl_view b = csl_view_of(&B->dense, options->op_b);
-    struct csl_view c = csl_view_of(&C->dense, CSL_OP_NONE);
+    struct csl_view b = csl_planned_view(&s->plan, 0);
+    struct csl_view c = csl_planned_view(&s->plan, 1);
     CSL_TRY(csl_require_shape(&b, "op(B)", A->fields.cols, b.cols, "A"));
     CSL_TRY(csl_require_shape(&c, "C", A->fields.rows, b.cols, "the product"));
     if (options->compute_type)
