@@ -3,10 +3,14 @@
 const double one = 1;
 const double zero = 0;
 
+void print_row(const char *name, const struct bench *b, const double times[2]) {
+    printf("%s\t%s\t%.2f\t%.2f\n", name, b->m->name, times[0], times[1]);
+}
+
 void compare(const char *name, struct bench *b, timed *direct, timed *ours) {
     double times[2];
     time_each((timed *[]){direct, ours}, 2, b, times);
-    printf("%s\t%s\t%.2f\t%.2f\n", name, b->m->name, times[0], times[1]);
+    print_row(name, b, times);
 }
 
 static csl_dnvec *random_vector(int size, double **raw) {
@@ -56,5 +60,6 @@ int main(void) {
         compare_transposing(
             &(struct bench){m, m->rows, m->nnz, upload_matrix(m, CSL_F64, CSL_I32)});
     }
+    compare_steps();
     return 0;
 }

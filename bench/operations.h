@@ -23,7 +23,8 @@ struct bench {
 
 extern const double one, zero;
 
-/* Prints one row of the table. */
+/* Each prints one row of the table. */
+void print_row(const char *name, const struct bench *b, const double times[2]);
 void compare(const char *name, struct bench *b, timed *direct, timed *ours);
 
 /* Defines name_direct and name_ours, each one expression in the struct bench *b. */
@@ -40,6 +41,7 @@ void compare(const char *name, struct bench *b, timed *direct, timed *ours);
 
 #define PLAIN CUSPARSE_OPERATION_NON_TRANSPOSE
 
+void compare_steps(void);
 void compare_repeated(struct bench *b);
 void compare_making(struct bench *b);
 void compare_transposing(struct bench *b); /* needs only the matrix */

@@ -67,6 +67,10 @@ static void compare_plans(struct bench *b) {
     MUST(csl_spmv_plan(gpu, b->A, b->x, b->y, &(csl_product_options){.algorithm = CSL_ALG_DEFAULT},
                        &b->plan));
     COMPARE("SpMV plan, held to the default algorithm", spmv);
+    MUST(cusparseSpMV_preprocess(SPMV, b->workspace));
+    MUST(csl_spmv_plan(gpu, b->A, b->x, b->y, NULL, &b->plan));
+    COMPARE("SpMV plan, against a preprocessed call", spmv);
+    b->a_d = direct_spmat(b->A);
     COMPARE("structure check, against one SpMV", check);
 
     MUST(cusparseSpSV_createDescr((cusparseSpSVDescr_t *)&b->descriptor));

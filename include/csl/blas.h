@@ -12,7 +12,9 @@ CSL_BEGIN_DECLS
 CSL_API csl_status csl_blas_create(csl_context *context, csl_library *library, csl_blas **blas);
 
 /* Wraps a cublasHandle_t from that library (by default, the copy in the process) and the context's
- * CUDA context. It stays the caller's, must outlive *blas, and is moved to the context's stream. */
+ * CUDA context. It stays the caller's, and must outlive *blas. It keeps its stream, workspace and
+ * modes: while it is on another stream than the context, a handle of ours does the work. Calls
+ * compute in full precision whatever its math mode. */
 CSL_API csl_status csl_blas_adopt(csl_context *context, csl_library *library, void *handle,
                                   csl_blas **blas);
 
@@ -45,10 +47,15 @@ CSL_API csl_status csl_blas_swap(csl_blas *blas, csl_dnvec *x, csl_dnvec *y,
 CSL_API csl_status csl_blas_multiply(csl_blas *blas, csl_dnvec *x, csl_dnvec *y, csl_dnvec *z,
                                      const csl_strides *strides);
 
-/* Each result goes into result->device if that is set, or else, after waiting, into *result.
+/* If *result was set by csl_on_device, the result goes into its buffer. Otherwise *result need not
+ * be initialised, and gets it after a wait.
  * dot: the sum of op(x) y. nrm2: the Euclidean norm. asum: the sum of |re| + |im|. iamax: the
  * zero-based position of the first largest |re| + |im|, or -1 for no elements. On the device, nrm2
  * and asum have the real type, and iamax is CSL_I32. */
+#define csl_blas_dot csl_blas_dot_v2
+#define csl_blas_nrm2 csl_blas_nrm2_v2
+#define csl_blas_asum csl_blas_asum_v2
+#define csl_blas_iamax csl_blas_iamax_v2
 CSL_API csl_status csl_blas_dot(csl_blas *blas, csl_op op, csl_dnvec *x, csl_dnvec *y,
                                 csl_scalar *result, const csl_strides *strides);
 CSL_API csl_status csl_blas_nrm2(csl_blas *blas, csl_dnvec *x, csl_scalar *result,

@@ -13,16 +13,17 @@ CSL_API csl_status csl_buffer_create(csl_context *context, csl_type type, int64_
 CSL_API csl_status csl_buffer_from_host(csl_context *context, csl_array array, csl_buffer **buffer);
 
 typedef struct csl_borrow_options {
-    void (*release)(void *owner); /* called at the last release, unless borrowing fails */
+    void (*release)(void *owner); /* called once our work on it is done, unless borrowing fails */
     void *owner;
     bool reports_changes;      /* a promise to call csl_buffer_changed; lets plans keep copies */
     bool skip_wait_on_release; /* the caller keeps the memory until the queued work is done */
     void *reserved[4];
 } csl_borrow_options;
 
-/* Wraps the caller's device memory. Host pointers, misaligned ones, other devices' and overruns of
- * the allocation are refused. The caller vouches for the rest: type, length within the allocation,
- * lifetime, order against its own streams, and that indices do not change unreported. */
+/* Wraps the caller's device memory. Host pointers, misaligned ones, other devices', unmapped
+ * ranges and overruns of the allocation are refused. The caller vouches for the rest: type, length
+ * within the allocation, lifetime, order against its own streams, and that indices do not change
+ * unreported. */
 CSL_API csl_status csl_buffer_borrow(csl_context *context, void *device_pointer, csl_type type,
                                      int64_t count, const csl_borrow_options *options,
                                      csl_buffer **buffer);
@@ -43,7 +44,8 @@ CSL_API csl_status csl_buffer_zero(csl_context *context, csl_buffer *buffer);
 CSL_API csl_type csl_buffer_type(const csl_buffer *buffer);
 CSL_API int64_t csl_buffer_count(const csl_buffer *buffer);
 
-/* The device pointer, for reading only. */
+/* The device pointer, for reading only. Once it is lent in any way, the last release waits for the
+ * whole device. */
 CSL_API const void *csl_buffer_const_raw(const csl_buffer *buffer);
 
 /* The device pointer, for writing until csl_buffer_end_loan, which counts as one write. Order that

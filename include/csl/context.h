@@ -2,7 +2,7 @@
 #ifndef CSL_CONTEXT_H
 #define CSL_CONTEXT_H
 
-#include <csl/types.h>
+#include <csl/memory.h>
 
 CSL_BEGIN_DECLS
 
@@ -11,7 +11,8 @@ CSL_BEGIN_DECLS
 CSL_API csl_status csl_cuda_create(int device, csl_cuda **cuda);
 
 /* The same for the caller's CUcontext, or with NULL for the thread's current one. It stays the
- * caller's, and must outlive everything made on it. */
+ * caller's, and must outlive everything made on it. A green context shares memory and streams with
+ * its device's primary one. */
 CSL_API csl_status csl_cuda_adopt(void *cu_context, csl_cuda **cuda);
 
 /* The CUcontext, lent, and its device's number; NULL and -1 for NULL. Any thread. */
@@ -22,8 +23,10 @@ CSL_API int csl_cuda_device(const csl_cuda *cuda);
  * *stream. Errors: CSL_ERR_NVIDIA, CSL_ERR_FORKED. */
 CSL_API csl_status csl_stream_create(csl_cuda *cuda, csl_stream **stream);
 
-/* The same for the caller's CUstream or cudaStream_t, which must outlive its use by any context.
- * CSL_ERR_ARGUMENT if it is from another CUDA context, or is the per-thread default stream. */
+/* The same for the caller's CUstream or cudaStream_t, which may be the per-thread default stream or
+ * a green context's. It is only touched by calls that queue work on it or wait for it, so the
+ * caller may destroy it after the last of those. CSL_ERR_ARGUMENT if it is from another CUDA
+ * context. */
 CSL_API csl_status csl_stream_borrow(csl_cuda *cuda, void *cu_stream, csl_stream **stream);
 
 /* Waits for the stream. Any thread. Late errors are left to csl_context_synchronize. */
@@ -37,16 +40,18 @@ typedef struct csl_context_options {
     int device; /* unless cuda or stream says where */
     csl_cuda *cuda;
     csl_stream *stream;
-    csl_library *library; /* cuSPARSE 11.7.5 or newer */
-    void *reserved[6];
+    csl_library *library;           /* cuSPARSE 11.7.5 or newer */
+    const csl_allocator *allocator; /* for all the device memory that the context allocates */
+    void *reserved[5];
 } csl_context_options;
 
 /* Errors: those of csl_gpu_check, so this alone tells a program to take its CPU path. */
 CSL_API csl_status csl_context_create(const csl_context_options *options, csl_context **context);
 
 /* Wraps a cusparseHandle_t, with its stream. The handle stays the caller's and must outlive the
- * context. It must come from options->library (by default, the copy in the process) and from
- * options->cuda (by default, the thread's current CUDA context, or else the device's). */
+ * context, whose release puts it back on its own stream. It must come from options->library (by
+ * default, the copy in the process) and from options->cuda (by default, the thread's current CUDA
+ * context, or else the device's). */
 CSL_API csl_status csl_context_adopt(void *handle, const csl_context_options *options,
                                      csl_context **context);
 
@@ -72,7 +77,8 @@ CSL_API csl_status csl_context_unbind(csl_context *context);
 /* CSL_ERR_ARGUMENT unless the stream is in the context's CUDA context. Any thread. */
 CSL_API csl_status csl_context_check_stream(const csl_context *context, const csl_stream *stream);
 
-/* NULL is the default stream. Later work is ordered after what the context has already queued. */
+/* NULL is the default stream. Later work is ordered after what the context has already queued,
+ * without waiting. That leaves out raw calls and replays on a borrowed stream. */
 CSL_API csl_status csl_context_set_stream(csl_context *context, csl_stream *stream);
 
 /* The caller releases *stream, which is NULL for the default stream. */

@@ -8,8 +8,10 @@
  *   on failure. Objects hold what they are made from, so any order of release is right.
  * - Errors: CSL_ERR_ARGUMENT and CSL_ERR_STRUCTURE name the argument; CSL_ERR_UNSUPPORTED and
  *   CSL_ERR_NO_FUNCTION say what the loaded release lacks. All four come before any output is
- *   touched. Also CSL_ERR_NO_DEVICE_MEMORY, CSL_ERR_NVIDIA, and CSL_ERR_FORKED in a child process.
- * - Graphs: a call that allocates or waits is refused while its stream is being captured. */
+ *   touched. Also CSL_ERR_NO_DEVICE_MEMORY, CSL_ERR_NVIDIA, CSL_ERR_FORKED in a child process,
+ *   and CSL_ERR_STALE after the device was reset.
+ * - Graphs: a call that allocates or waits is refused while its stream is being captured. A graph
+ *   holds what its calls use, and while it exists their operands' buffers cannot be replaced. */
 #ifndef CSL_CSL_H
 #define CSL_CSL_H
 
@@ -21,6 +23,7 @@
 #include <csl/gpu.h>
 #include <csl/library.h>
 #include <csl/logger.h>
+#include <csl/memory.h>
 #include <csl/probe.h>
 #include <csl/product.h>
 #include <csl/solve.h>

@@ -27,7 +27,8 @@ CSL_API csl_status csl_dnvec_to_host(csl_context *context, csl_dnvec *vector, cs
 CSL_API csl_dnvec_fields csl_dnvec_get(const csl_dnvec *vector);
 CSL_API csl_buffer *csl_dnvec_values(const csl_dnvec *vector);
 
-/* The new buffer must have the same type, and be long enough. */
+/* The new buffer must have the same type, and be long enough. It never waits. CSL_ERR_ARGUMENT
+ * while a graph that uses the vector exists. */
 CSL_API csl_status csl_dnvec_set_values(csl_dnvec *vector, csl_buffer *values);
 
 /* Lends the cusparseDnVecDescr_t, until the values are replaced. The writable one lends the values

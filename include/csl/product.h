@@ -2,8 +2,8 @@
  * docs/operations.md the types. An output must not overlap an input. With beta = 0, what the output
  * held is ignored, NaN too.
  *
- * A plan holds its operands. Its run neither allocates nor waits, and can be captured in a graph;
- * keep the plan and the operands alive while the graph exists. A run takes other dense operands of
+ * A plan holds its operands. Its run neither allocates nor waits, and can be captured in a graph,
+ * which then holds the plan. A run takes other dense operands of
  * the same type, shape and layout, or NULL for the planned ones. It always uses the matrix's
  * current values, and is CSL_ERR_STALE once the matrix's indices have been written. */
 #ifndef CSL_PRODUCT_H

@@ -53,7 +53,12 @@ typedef struct csl_spmat_fields {
      * default lower, non-unit. */
     csl_triangle triangle;
     csl_diagonal diagonal;
-    void *reserved[6];
+
+    /* The caller vouches that the offsets rise, the indices are in range, and COO's rows do not
+     * descend, now and after any change. Creating the matrix then only queues work, and so do SpMV
+     * and SpMM with it, unless they need a sorted copy or it is Blocked-ELL. */
+    bool skip_structure_check;
+    void *reserved[5];
 } csl_spmat_fields;
 
 /* Checks the sizes against the buffers, and the structure on the GPU; so it waits. The structure
@@ -81,7 +86,8 @@ CSL_API csl_spmat_fields csl_spmat_get(const csl_spmat *matrix);
 CSL_API csl_buffer *csl_spmat_values(const csl_spmat *matrix);
 
 /* Replaces buffers with others of the same type; NULL keeps one. New indices are checked, and make
- * the matrix's plans CSL_ERR_STALE. Plans follow new values. A failure changes nothing. */
+ * the matrix's plans CSL_ERR_STALE. Plans follow new values. A failure changes nothing.
+ * CSL_ERR_ARGUMENT while a graph that uses the matrix exists. */
 CSL_API csl_status csl_spmat_set_buffers(csl_context *context, csl_spmat *matrix,
                                          csl_buffer *offsets, csl_buffer *row_indices,
                                          csl_buffer *indices, csl_buffer *values);

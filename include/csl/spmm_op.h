@@ -39,7 +39,10 @@ CSL_API csl_status csl_spmm_op_plan(csl_context *context, csl_spmat *A, csl_dnma
                                     const csl_spmm_op_options *options, csl_plan **plan);
 
 /* Wraps a cusparseSpMMOpPlan_t that was made on the context's handle, with these operands' buffers,
- * and that asked for workspace_size bytes. It stays the caller's, and must outlive *plan. */
+ * and that asked for workspace_size bytes. It stays the caller's, and must outlive *plan. cuSPARSE
+ * ties it to the stream that the handle had then, so adopt it before the context leaves that
+ * stream, and keep the stream alive. Runs are ordered with the context's work on any stream, but
+ * cannot be captured if that one is the default stream. */
 CSL_API csl_status csl_spmm_op_adopt(csl_context *context, void *raw_plan, csl_spmat *A,
                                      csl_dnmat *B, csl_dnmat *C, size_t workspace_size,
                                      csl_plan **plan);
@@ -48,8 +51,9 @@ CSL_API csl_status csl_spmm_op_adopt(csl_context *context, void *raw_plan, csl_s
  * enough, aligned to 128 bytes, and apart from the operands. */
 CSL_API csl_status csl_spmm_op_run(csl_plan *plan, csl_buffer *workspace);
 
-/* The workspace's size in bytes; and the raw plan, lent, which lends C's values for good. 0 and
- * NULL for NULL or for another kind of plan. Any thread. */
+/* The workspace's size in bytes; and the raw plan, lent, which lends C's values for good and runs
+ * on the stream that the context has when it is first asked for. 0 and NULL for NULL or for another
+ * kind of plan, and NULL if cuSPARSE could not make it. Any thread. */
 CSL_API size_t csl_spmm_op_workspace_size(const csl_plan *plan);
 CSL_API void *csl_spmm_op_raw(csl_plan *plan);
 

@@ -25,7 +25,8 @@ CSL_API csl_spvec_fields csl_spvec_get(const csl_spvec *vector);
 CSL_API int csl_spvec_base(const csl_spvec *vector);
 CSL_API csl_buffer *csl_spvec_values(const csl_spvec *vector);
 
-/* The new buffer must have the same type, and be long enough. */
+/* The new buffer must have the same type, and be long enough. It never waits. CSL_ERR_ARGUMENT
+ * while a graph that uses the vector exists. */
 CSL_API csl_status csl_spvec_set_values(csl_spvec *vector, csl_buffer *values);
 
 /* Lends the cusparseSpVecDescr_t, as csl_dnvec_raw does. */
@@ -44,7 +45,9 @@ CSL_API csl_status csl_spvec_scatter(csl_context *context, csl_spvec *x, csl_dnv
 /* At x's indices, (x, y) = (c x + s y, c y - s x). */
 CSL_API csl_status csl_spvec_rot(csl_context *context, csl_scalar c, csl_scalar s, csl_spvec *x,
                                  csl_dnvec *y);
-/* The sum of op(x) y: into result->device if that is set, or else, after waiting, into *result. */
+/* The sum of op(x) y: into the buffer if *result was set by csl_on_device, or else, after a wait,
+ * into *result, which need not be initialised. */
+#define csl_spvec_dot csl_spvec_dot_v2
 CSL_API csl_status csl_spvec_dot(csl_context *context, csl_op op, csl_spvec *x, csl_dnvec *y,
                                  csl_scalar *result);
 

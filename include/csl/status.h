@@ -36,7 +36,7 @@ typedef enum csl_status {
     CSL_ERR_ARGUMENT,         /* an argument is wrong; the message names it */
     CSL_ERR_STRUCTURE,        /* indices are out of range, out of order or repeated */
     CSL_ERR_SINGULAR,         /* a zero on the diagonal, or a zero pivot */
-    CSL_ERR_STALE,            /* the matrix's structure changed since the plan was made */
+    CSL_ERR_STALE,            /* a plan's matrix has new indices, or the device was reset */
     CSL_ERR_BUSY,             /* another thread is using the context */
     CSL_ERR_UNSUPPORTED,      /* valid, but the loaded release cannot compute it correctly */
     CSL_ERR_COMPILE,          /* an operator's source does not compile */

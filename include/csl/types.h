@@ -19,8 +19,9 @@ typedef struct csl_plan csl_plan; /* an operation, prepared to be run many times
 typedef struct csl_blas csl_blas; /* a cuBLAS handle */
 
 /* For any of those objects, or a csl_library: adds a reference and returns its argument; drops one.
- * NULL is a no-op. Any thread; never fail. The last release of device memory waits for the GPU,
- * as cudaFree does, so it must not come while a graph is being captured. */
+ * NULL is a no-op. Any thread; never fail. The last release of a context or of borrowed memory
+ * waits for our own work on it, and that of memory whose pointer was lent for the whole device, as
+ * cudaFree does. No release disturbs a capture. */
 CSL_API void *csl_retain(void *object);
 CSL_API void csl_release(void *object);
 
@@ -64,11 +65,14 @@ static inline csl_array csl_array_of(csl_type type, const void *data, int64_t co
  * first element of a buffer of that type. A host number that the type cannot hold is refused. */
 typedef struct csl_scalar {
     double real, imag;
-    csl_buffer *device; /* NULL for a host number; not retained */
+    union {
+        double unused_;
+        csl_buffer *buffer_;
+    } private_; /* set only by csl_on_device */
 } csl_scalar;
 
 static inline csl_scalar csl_complex(double real, double imag) {
-    csl_scalar scalar = {real, imag, NULL};
+    csl_scalar scalar = {real, imag, {0}};
     return scalar;
 }
 
@@ -76,9 +80,14 @@ static inline csl_scalar csl_real(double value) {
     return csl_complex(value, 0);
 }
 
+/* These tell a result that is to stay on the device from a variable that was never set. */
+#define CSL_DEVICE_REAL_ (-1.2188413572946031e+305)
+#define CSL_DEVICE_IMAG_ 1.5860294721738457e-305
+
+/* The buffer is not retained. */
 static inline csl_scalar csl_on_device(csl_buffer *buffer) {
-    /* With a NULL buffer, the result must not pass for the number 0. */
-    csl_scalar scalar = {__builtin_nan(""), __builtin_nan(""), buffer};
+    csl_scalar scalar = csl_complex(CSL_DEVICE_REAL_, CSL_DEVICE_IMAG_);
+    scalar.private_.buffer_ = buffer;
     return scalar;
 }
 

@@ -12,6 +12,12 @@
 typedef unsigned long long nv_address;
 typedef void (*nv_logger)(int level, const char *function, const char *message);
 
+/* CUmemPoolProps. */
+typedef struct nv_pool_properties {
+    int allocation_type, handle_types, location_type, device;
+    void *unused[9];
+} nv_pool_properties;
+
 enum {
 #define NV_CONSTANT(name, value) NV_##name = (value),
 #include "abi/constants.def"

@@ -2,8 +2,50 @@
 
 #include <csl/dropin.h>
 #include <csl/gpu.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* A forwarder is only a jump, so nobody counts the threads that are inside the library. */
+enum { EXIT_GRACE_MICROSECONDS = 20000 };
+
+static _Atomic(struct csl_slot *) bound;
+static _Atomic uintptr_t exiting_thread;
+static atomic_bool makes_handles;
+
+/* A library that was opened late is destroyed early, before CUDA starts to refuse the calls of
+ * other threads. So the exit first turns them away, and gives those inside time to leave. */
+static void unbind_all(void) {
+    if (atomic_exchange(&exiting_thread, (uintptr_t)pthread_self()))
+        return;
+    for (struct csl_slot *slot = atomic_load(&bound); slot; slot = slot->next)
+        __atomic_store_n(&slot->target, slot->binder, __ATOMIC_SEQ_CST);
+    if (atomic_load(&makes_handles))
+        usleep(EXIT_GRACE_MICROSECONDS);
+}
+
+static void publish(struct csl_slot *slot, csl_function function) {
+    csl_function binder = __atomic_exchange_n(&slot->target, function, __ATOMIC_SEQ_CST);
+    if (binder == function)
+        return;
+    slot->binder = binder;
+    slot->next = atomic_load(&bound);
+    while (!atomic_compare_exchange_weak(&bound, &slot->next, slot)) {
+    }
+}
+
+/* The handler must be newer than the library's own. */
+static bool guard_exit(const struct csl_dropin *dropin) {
+    static atomic_bool guarded[2];
+    atomic_bool *done = &guarded[dropin == &csl_dropin_cublas];
+    if (!atomic_load(done) && atexit(unbind_all) == 0)
+        atomic_store(done, true);
+    return atomic_load(done);
+}
 
 /* Only the header's own major has the header's ABI. */
 static csl_open_options options_for(const struct csl_dropin *dropin) {
@@ -26,19 +68,24 @@ static csl_status open_library(const struct csl_dropin *dropin, csl_library **li
     return status;
 }
 
-int csl_dropin_bind(const struct csl_dropin *dropin, const char *name, bool needs_gpu, void *slot) {
+int csl_dropin_bind(const struct csl_dropin *dropin, const char *name, bool needs_gpu,
+                    struct csl_slot *slot, csl_function *function) {
     int devices;
     csl_library *library;
+    uintptr_t exiting = atomic_load(&exiting_thread);
     /* With no GPU, the real cusparseCreate prints. */
-    if ((needs_gpu && csl_device_count(&devices) != CSL_OK) ||
+    if ((exiting && exiting != (uintptr_t)pthread_self()) ||
+        (needs_gpu && csl_device_count(&devices) != CSL_OK) ||
         open_library(dropin, &library) != CSL_OK)
         return dropin->not_initialized;
-    csl_function function;
-    csl_status status = csl_library_lookup(library, name, dropin->header_version, &function);
+    csl_status status = csl_library_lookup(library, name, dropin->header_version, function);
     csl_library_release(library);
     if (status != CSL_OK)
         return status == CSL_ERR_FORKED ? dropin->not_initialized : dropin->not_supported;
-    __atomic_store_n((csl_function *)slot, function, __ATOMIC_RELEASE);
+    if (needs_gpu)
+        atomic_store(&makes_handles, true);
+    if (!exiting && guard_exit(dropin))
+        publish(slot, *function);
     return 0;
 }
 

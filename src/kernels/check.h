@@ -160,6 +160,19 @@ KERNEL(find_diagonal) {
     }
 }
 
+HELPER double part_at(k_address values, k_int i, k_int wide) {
+    return wide ? AT(const double, values)[i] : AT(const float, values)[i];
+}
+
+/* cuSPARSE takes the root of the pivot's magnitude, so the sign must be worked out again. */
+HELPER int had_negative_pivot(struct k_check_diagonal a, k_int row, k_int position) {
+    k_int before = row ? AT(const k_int, a.positions)[row - 1] : -1;
+    double pivot = part_at(a.originals, row * a.parts, a.wide);
+    ROLLED for (k_int i = (before + 1) * a.parts; i < position * a.parts && before >= 0; i++)
+        pivot -= part_at(a.values, i, a.wide) * part_at(a.values, i, a.wide);
+    return pivot <= 0;
+}
+
 KERNEL(check_diagonal) {
     k_word bad = 0;
     EACH(row, a.rows) {
@@ -167,11 +180,12 @@ KERNEL(check_diagonal) {
         int zero = 1;
         int finite = 1;
         for (k_int i = position * a.parts; position >= 0 && i < (position + 1) * a.parts; i++) {
-            double part = a.wide ? AT(const double, a.values)[i] : AT(const float, a.values)[i];
+            double part = part_at(a.values, i, a.wide);
             zero &= part == 0;
             finite &= part * 0 == 0;
         }
-        bad = keep_first(bad, zero || (a.is_factor && !finite), row);
+        int negative = a.originals && had_negative_pivot(a, row, position);
+        bad = keep_first(bad, zero || negative || (a.is_factor && !finite), row);
     }
     report(a.first, bad);
 }

@@ -94,9 +94,10 @@ struct K_ARGUMENTS k_find_diagonal {
 };
 
 /* Records in *first the first row whose diagonal is absent or zero, or, for a
- * factor, not finite. */
+ * factor, not finite. With originals, the diagonal before IC(0) of a lower triangle, also one whose
+ * pivot was negative. */
 struct K_ARGUMENTS k_check_diagonal {
-    k_address first, positions, values;
+    k_address first, positions, values, originals;
     k_int rows, wide, parts, is_factor;
 };
 

@@ -14,6 +14,7 @@ struct csl_library {
     const csl_component *component;
     void *handle;
     int version, cuda_major;
+    atomic_bool exit_is_guarded;
     const char *path;
     const char *limitation; /* NULL, or why the dependency's users are refused */
 };

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #define NV_ONLY_CUSPARSE CSL_CUSPARSE_HEADER
-#define NV_ONLY_CUDA (CUDA_VERSION / 1000)
+#define NV_ONLY_CUDA CUDA_VERSION
 #include "abi/abi.h"
 
 // Our void * stands for any pointer, and our int for any enum. The rest must be the same type.
@@ -33,6 +33,9 @@ static_assert(!agrees<int, long>() && !agrees<int *, size_t *>() && !agrees<void
 #include "abi/cusparse.def"
 #include "abi/driver.def"
 #include "abi/nvrtc.def"
+
+static_assert(sizeof(nv_pool_properties) == sizeof(CUmemPoolProps) &&
+              offsetof(nv_pool_properties, device) == offsetof(CUmemPoolProps, location.id));
 
 #define NV_CONSTANT(name, value) static_assert(name == (value), #name);
 #include "abi/constants.def"

@@ -26,6 +26,13 @@ class Headers(Case):
             run(*compiler, *STRICT, "-", input=ARRAY % "double")
             run(*compiler, INCLUDE, "-fsyntax-only", "-", input=ARRAY % "unsigned", status=1)
 
+    def test_a_scalar_gets_its_buffer_only_from_csl_on_device(self):
+        source = "#include <csl/csl.h>\nvoid f(csl_buffer *b) { csl_scalar r = %s; (void)r; }"
+        for compiler in LANGUAGES:
+            run(*compiler, *STRICT, "-", input=source % "csl_on_device(b)")
+            for other in ["{0, 0, b}", "{.device = b}"]:
+                run(*compiler, INCLUDE, "-fsyntax-only", "-", input=source % other, status=1)
+
     def test_a_pointer_of_the_wrong_type_does_not_compile(self):
         folder = ["-isystem", header_folders()[-1]]
         for compiler in LANGUAGES:

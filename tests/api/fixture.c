@@ -31,6 +31,16 @@ csl_dnvec *vector_of(csl_buffer *buffer, int64_t first, int64_t size) {
     return keep(vector);
 }
 
+csl_dnvec *output(void) {
+    return vector_of(DOUBLES(0, 0, 0), 0, 3);
+}
+
+csl_stream *new_stream(csl_context *context) {
+    csl_stream *stream;
+    assert_ok(csl_stream_create(csl_context_cuda(context), &stream));
+    return keep(stream);
+}
+
 csl_dnmat *zeros(csl_type type, int64_t rows, int64_t cols) {
     csl_dnmat *matrix;
     assert_ok(csl_dnmat_zeros(gpu, type, rows, cols, CSL_ROW_MAJOR, &matrix));

@@ -27,6 +27,8 @@ int tear_down(void **state);
 void *keep(void *object);
 csl_buffer *buffer_of(csl_array array);
 csl_dnvec *vector_of(csl_buffer *buffer, int64_t first, int64_t size);
+csl_dnvec *output(void); /* of 3 zeros */
+csl_stream *new_stream(csl_context *context);
 csl_dnmat *zeros(csl_type type, int64_t rows, int64_t cols);
 
 #define ARRAY_OF(type, ...)                                                                        \

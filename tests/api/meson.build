@@ -6,7 +6,7 @@ foreach variable : ['CSL_DRIVER', 'CSL_CUSPARSE', 'CSL_CUBLAS', 'CSL_NVRTC']
   on_fakes.set(variable, fake_cuda.full_path())
 endforeach
 inside_fake = declare_dependency(link_with: fake_cuda)
-fixture = static_library('fixture', 'fixture.c', dependencies: test_base)
+fixture = static_library('fixture', 'fixture.c', '../support/world.c', dependencies: test_base)
 
 foreach name, extra : {
   'bad_arguments': [],
@@ -19,7 +19,9 @@ foreach name, extra : {
   'faults': [inside_fake, failing_malloc],
   'half': [],
   'lifetimes': [inside_fake],
+  'memory': [inside_fake],
   'modules': [inside_fake],
+  'streams': [inside_fake],
 }
   program = executable('test_' + name, 'test_@0@.c'.format(name),
     link_with: fixture, dependencies: [test_base, loader_static_dep, extra])

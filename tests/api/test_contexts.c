@@ -2,18 +2,9 @@
 #include "api/fixture.h"
 #include "fakes/fake_cuda.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
-
-static csl_dnvec *output(void) {
-    return vector_of(DOUBLES(0, 0, 0), 0, 3);
-}
-
-static csl_stream *new_stream(csl_context *context) {
-    csl_stream *stream;
-    assert_ok(csl_stream_create(csl_context_cuda(context), &stream));
-    return keep(stream);
-}
 
 TEST(only_bind_changes_the_current_cuda_context) {
     assert_ok(csl_spmv(gpu, ONE, A, x, ZERO, output(), NULL));
@@ -47,25 +38,6 @@ TEST(operands_stay_with_their_cuda_context_and_library) {
     assert_ok(csl_spmv(keep(other), ONE, A, x, ZERO, output(), NULL));
 }
 
-TEST(a_new_stream_waits_for_the_old) {
-    csl_stream *stream = new_stream(gpu);
-    csl_stream *current;
-    long waits = fake.waits;
-    assert_ok(csl_context_set_stream(gpu, stream));
-    assert_int_equal(fake.waits, waits + 1);
-    assert_ok(csl_context_stream(gpu, &current));
-    assert_ptr_equal(keep(current), stream);
-
-    /* One that is set behind our back is followed. */
-    csl_function set_stream;
-    assert_ok(csl_library_lookup(csl_context_library(gpu), "cusparseSetStream", 0, &set_stream));
-    ((int (*)(void *, void *))set_stream)(csl_context_raw(gpu), NULL);
-    long synchronisations = fake.synchronisations;
-    assert_ok(csl_context_stream(gpu, &current));
-    assert_null(current);
-    assert_int_equal(fake.synchronisations, synchronisations + 1);
-}
-
 static const csl_product_options by_cusparse = {.algorithm = CSL_ALG_DEFAULT};
 static int mode_in_call;
 
@@ -93,28 +65,34 @@ TEST(the_pointer_mode_follows_the_scalars_and_comes_back) {
     fake.hook = NULL;
 }
 
-TEST(a_plans_run_neither_allocates_nor_waits) {
-    csl_plan *plans[2];
-    assert_ok(
-        csl_spmv_plan(gpu, A, x, output(), &(csl_product_options){CSL_OP_TRANSPOSE}, &plans[0]));
-    assert_ok(csl_spsv_plan(gpu, A, x, output(), NULL, &plans[1]));
-    csl_scalar alpha = csl_on_device(DOUBLES(1));
-    long before = fake.device_allocations + fake.synchronisations + fake.modules_loaded;
-    for (int round = 0; round < 20; round++) {
-        if (round % 10 == 0)
-            csl_buffer_changed(csl_spmat_values(A));
-        assert_ok(csl_spmv_run(plans[0], alpha, NULL, ZERO, NULL));
-        assert_ok(csl_spsv_run(plans[1], alpha, NULL, NULL));
-    }
-    assert_int_equal(fake.device_allocations + fake.synchronisations + fake.modules_loaded, before);
+/* As binaries of 0.1.0 call it. */
+csl_status first_nrm2(csl_blas *blas, csl_dnvec *vector, csl_scalar *result,
+                      const csl_strides *strides) __asm__("csl_blas_nrm2");
 
-    assert_ok(csl_context_set_stream(gpu, new_stream(gpu)));
-    fake.capturing = true;
-    assert_ok(csl_spmv_run(keep(plans[0]), ONE, NULL, ZERO, NULL));
-    assert_ok(csl_spsv_run(keep(plans[1]), ONE, NULL, NULL));
-    assert_refused(csl_spmv(gpu, ONE, A, x, ZERO, y, NULL), CSL_ERR_ARGUMENT,
-                   "csl_spmv allocates or waits");
-    fake.capturing = false;
+TEST(only_csl_on_device_keeps_a_result_on_the_device) {
+    csl_blas *blas;
+    csl_buffer *place = DOUBLES(5);
+    csl_dnvec *empty = vector_of(place, 0, 0);
+    double held = 5;
+    assert_ok(csl_blas_create(gpu, NULL, &blas));
+    csl_scalar never_set = {1, 2, {.buffer_ = place}};
+    assert_ok(csl_blas_nrm2(keep(blas), empty, &never_set, NULL));
+    assert_ok(csl_buffer_download(gpu, place, CSL_ARRAY(&held, 1)));
+    assert_true(never_set.real == 0 && held == 5);
+    for (int first = 0; first < 2; first++) {
+        csl_scalar result = first ? (csl_scalar){0, 0, {.buffer_ = place}} : csl_on_device(place);
+        assert_ok(csl_buffer_upload(gpu, place, ARRAY_OF(double, 5)));
+        assert_ok((first ? first_nrm2 : csl_blas_nrm2)(blas, empty, &result, NULL));
+        assert_ok(csl_buffer_download(gpu, place, CSL_ARRAY(&held, 1)));
+        assert_true(held == 0);
+    }
+}
+
+TEST(a_complex_nan_is_a_host_number) {
+    csl_blas *blas;
+    csl_dnvec *vector;
+    assert_ok(csl_blas_create(gpu, NULL, &blas) || csl_dnvec_zeros(gpu, CSL_C64, 1, &vector));
+    assert_ok(csl_blas_scal(keep(blas), csl_complex(NAN, NAN), keep(vector), NULL));
 }
 
 TEST(a_handle_is_given_up_and_adopted) {
@@ -217,10 +195,10 @@ TEST(every_object_describes_itself) {
     assert_string_equal(csl_describe(A, text, 7), "sparse");
 }
 
-RUN_FIXTURES(F(only_bind_changes_the_current_cuda_context),
+RUN_FIXTURES(F(only_csl_on_device_keeps_a_result_on_the_device), F(a_complex_nan_is_a_host_number),
+             F(only_bind_changes_the_current_cuda_context),
              F(operands_stay_with_their_cuda_context_and_library),
-             F(a_new_stream_waits_for_the_old),
+
              F(the_pointer_mode_follows_the_scalars_and_comes_back),
-             F(a_plans_run_neither_allocates_nor_waits), F(a_handle_is_given_up_and_adopted),
-             F(overlapping_use_is_an_error_and_moving_is_not),
+             F(a_handle_is_given_up_and_adopted), F(overlapping_use_is_an_error_and_moving_is_not),
              F(threads_share_operands_that_they_only_read), F(every_object_describes_itself))

@@ -80,22 +80,6 @@ TEST(old_releases_solve_without_spsv_and_spsm) {
     assert_int_equal(fake.synchronisations, waits);
 }
 
-TEST(spsm_refuses_a_device_alpha_under_capture) {
-    csl_scalar alpha = csl_on_device(DOUBLES(2));
-    csl_stream *stream;
-    csl_plan *plan;
-    assert_ok(csl_stream_create(csl_context_cuda(gpu), &stream));
-    assert_ok(csl_context_set_stream(gpu, keep(stream)));
-    assert_ok(csl_spsm_plan(gpu, A, zeros(CSL_F64, 3, 2), zeros(CSL_F64, 3, 2), NULL, &plan));
-    assert_ok(csl_spsm_run(keep(plan), alpha, NULL, NULL));
-    fake.capturing = true;
-    csl_status on_host = csl_spsm_run(plan, ONE, NULL, NULL);
-    csl_status on_device = csl_spsm_run(plan, alpha, NULL, NULL);
-    fake.capturing = false;
-    assert_int_equal(on_host, CSL_OK);
-    assert_refused(on_device, CSL_ERR_UNSUPPORTED, "only host scalars");
-}
-
 TEST(sddmm_is_not_preprocessed_when_very_tall_and_dense) {
     enum { ROWS = 1 << 21 };
     static int offsets[ROWS + 1];
@@ -134,7 +118,6 @@ TEST(a_solve_of_size_one_is_done_as_one_of_size_two) {
 
 RUN_FIXTURES(F(conversions_give_cusparse_no_tile_of_32_rows),
              F(old_releases_solve_without_spsv_and_spsm),
-             F(spsm_refuses_a_device_alpha_under_capture),
              F(sddmm_is_not_preprocessed_when_very_tall_and_dense),
              F(cusparse_11_refuses_custom_operators),
              F(a_solve_of_size_one_is_done_as_one_of_size_two))

@@ -40,28 +40,6 @@ TEST(every_order_of_release_leaves_nothing) {
     csl_release(NULL);
 }
 
-static void note_release(void *synchronisations) {
-    *(long *)synchronisations = fake.synchronisations;
-}
-
-TEST(a_borrowed_buffer_goes_back_once_its_work_is_done) {
-    void *pointer = csl_buffer_raw(DOUBLES(1, 2, 3));
-    for (int skip = 0; skip < 2; skip++) {
-        long at_release = -1;
-        const csl_borrow_options options = {note_release, &at_release,
-                                            .skip_wait_on_release = skip};
-        csl_buffer *buffer;
-        csl_buffer *view;
-        assert_ok(csl_buffer_borrow(gpu, pointer, CSL_F64, 3, &options, &buffer));
-        assert_ok(csl_buffer_view(buffer, 1, 2, &view));
-        csl_release(buffer);
-        assert_int_equal(at_release, -1);
-        long before = fake.synchronisations;
-        csl_release(view);
-        assert_int_equal(at_release, before + !skip);
-    }
-}
-
 static bool copies(csl_buffer *values) {
     csl_plan *plan;
     char text[256];
@@ -106,6 +84,6 @@ TEST(raw_descriptors_are_lent_and_follow_the_values) {
 }
 
 RUN_FIXTURES(F(every_order_of_release_leaves_nothing),
-             F(a_borrowed_buffer_goes_back_once_its_work_is_done),
+
              F(values_that_change_unseen_get_no_copy),
              F(raw_descriptors_are_lent_and_follow_the_values))

@@ -2,25 +2,41 @@
 #include "api/core/ptx.h"
 #include "api/fixture.h"
 #include "fakes/fake_cuda.h"
+#include "support/world.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static long loads_for_an_spmv(void) {
+static long loads_for_an_spmv(bool keeps_nothing) {
     long before = fake.modules_loaded;
-    csl_context *context;
-    csl_dnvec *result;
-    assert_ok(csl_context_create(NULL, &context));
-    assert_ok(csl_dnvec_zeros(keep(context), CSL_F64, 3, &result));
-    assert_ok(csl_spmv(context, ONE, A, x, ZERO, keep(result), NULL));
+    struct world w = {0};
+    assert_false(make_operands(&w, &(csl_context_options){.device = 1}));
+    assert_ok(csl_spmv(w.context, ONE, w.matrix, w.in, ZERO, w.out, NULL));
+    if (keeps_nothing)
+        csl_cuda_keep_nothing(csl_context_cuda(w.context));
+    release_all(&w);
     return fake.modules_loaded - before;
 }
 
-TEST(contexts_share_what_is_loaded_until_a_reset) {
-    assert_int_equal(loads_for_an_spmv(), 1);
-    assert_int_equal(loads_for_an_spmv(), 0);
+TEST(kernels_stay_loaded_until_a_reset_or_until_nothing_is_to_be_kept) {
+    long live = fake.live;
+    long all = loads_for_an_spmv(false);
+    assert_true(all > 1 && loads_for_an_spmv(true) == 0);
+    assert_int_equal(fake.live, live);
+    assert_int_equal(loads_for_an_spmv(false), all);
     fake.resets++;
-    assert_int_equal(loads_for_an_spmv(), 2);
+    assert_int_equal(loads_for_an_spmv(false), all);
+}
+
+TEST(objects_from_before_a_reset_are_refused_and_can_be_released) {
+    struct world w = {0};
+    assert_false(make_operands(&w, &(csl_context_options){.device = 1}) || use_vectors(&w));
+    csl_cuda_keep_nothing(csl_context_cuda(w.context));
+    fake.resets++;
+    long stalls = fake.stalls;
+    assert_refused(csl_blas_scal(w.blas, ONE, w.in, NULL), CSL_ERR_STALE, "reset");
+    release_all(&w);
+    assert_int_equal(fake.stalls, stalls);
 }
 
 static int lack_a_compiler(const char *name) {
@@ -31,7 +47,7 @@ TEST(a_driver_that_cannot_compile_fails_when_a_context_is_made) {
     csl_context *context;
     fake.resets++;
     fake.hook = lack_a_compiler;
-    csl_status status = csl_context_create(NULL, &context);
+    csl_status status = csl_context_create(&(csl_context_options){.device = 1}, &context);
     fake.hook = NULL;
     assert_refused(status, CSL_ERR_NVIDIA, "install its libnvidia-ptxjitcompiler");
 }
@@ -58,6 +74,7 @@ TEST(the_packed_ptx_is_the_committed_text) {
     free(all);
 }
 
-RUN_FIXTURES(F(contexts_share_what_is_loaded_until_a_reset),
+RUN_FIXTURES(F(kernels_stay_loaded_until_a_reset_or_until_nothing_is_to_be_kept),
+             F(objects_from_before_a_reset_are_refused_and_can_be_released),
              F(a_driver_that_cannot_compile_fails_when_a_context_is_made),
              F(the_packed_ptx_is_the_committed_text))

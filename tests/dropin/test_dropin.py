@@ -65,6 +65,13 @@ class Dropin(Case):
                 self.assertEqual(declared - defined - {"cublasMigrateComputeType"}, set())
 
     @with_headers
+    def test_an_exit_turns_other_threads_away(self):
+        fake = str(FAKES / "libfake-cuda.so")
+        env = {"CSL_DRIVER": fake, "CSL_CUSPARSE": fake, "FAKE_DIES_AT_EXIT": "1"}
+        printed = run(self.program(HERE / "exit.c"), env=env).stdout
+        self.assertEqual(printed, "another thread is ending the process\ndestroyed: 0\n")
+
+    @with_headers
     @unittest.skipIf(SANITIZE, "instrumented")
     def test_a_warm_call_is_a_tail_jump(self):
         listing = run("objdump", "-d", "--no-show-raw-insn", *DROPINS).stdout

@@ -3,18 +3,31 @@
 
 #include <csl/library.h>
 #include <stdlib.h>
+#include <string.h>
 
-struct fake fake = {
-    .driver_version = 13000, .device_count = 2, .capability = 90, .cusparse_version = 12006003};
+struct fake fake = {.driver_version = 13000,
+                    .device_count = 2,
+                    .capability = 90,
+                    .cusparse_version = 12006003,
+                    .memory = (size_t)2 << 30};
+
+static atomic_bool destroyed;
+
+/* As cuSPARSE's own static objects are. */
+static void destroy(void) {
+    destroyed = true;
+}
 
 /* For tests that meet the fake in another process. */
 __attribute__((constructor)) static void configure(void) {
+    atexit(destroy);
     const struct {
         const char *name;
         atomic_int *value;
     } settings[] = {{"FAKE_DRIVER_VERSION", &fake.driver_version},
                     {"FAKE_DEVICE_COUNT", &fake.device_count},
                     {"FAKE_REFUSES_PRODUCTS", &fake.refuses_products},
+                    {"FAKE_LAZY", &fake.lazy},
                     {"FAKE_CAPABILITY", &fake.capability}};
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
         const char *text = getenv(settings[i].name);
@@ -24,6 +37,8 @@ __attribute__((constructor)) static void configure(void) {
 }
 
 int fake_step(const char *name, int failure) {
+    if (destroyed && getenv("FAKE_DIES_AT_EXIT") && strncmp(name, "cusparse", 8) == 0)
+        abort();
     int hooked = fake.hook ? fake.hook(name) : 0;
     if (hooked || ++fake.calls != fake.failing_call)
         return hooked;

@@ -12,7 +12,10 @@ struct fake {
     atomic_int driver_version, device_count, capability, init_result;
     atomic_int refuses_products; /* cuSPARSE says so, and does not pretend */
     int cusparse_version;
-    bool capturing;
+    /* Queued work runs only once something waits for it, so that a missing order shows. */
+    atomic_int lazy;
+    atomic_bool lacks_pools;
+    _Atomic size_t memory, used; /* of the device */
 
     /* The call that can fail with this number does, and sets failed_call. 0 for none. */
     atomic_long calls, failing_call;
@@ -21,9 +24,11 @@ struct fake {
     int (*hook)(const char *name);
 
     atomic_long live; /* allocations, handles and descriptors */
-    atomic_long inits, synchronisations, waits, device_allocations, modules_loaded;
-    atomic_long resets;   /* each gives the CUDA contexts new ids */
-    int spgemm_algorithm; /* of the last SpGEMM */
+    atomic_long inits, device_allocations, modules_loaded, downloads, cublas_moves;
+    atomic_long synchronisations; /* waits of the host for a stream or an event */
+    atomic_long stalls;           /* and for the whole device */
+    atomic_long resets;           /* each gives device 1's CUDA context a new id */
+    int spgemm_algorithm;         /* of the last SpGEMM */
 };
 
 extern struct fake fake;
@@ -31,7 +36,19 @@ extern struct fake fake;
 /* The depth of this thread's stack of CUDA contexts. */
 int fake_context_depth(void);
 
+extern _Thread_local int fake_capture_mode;
+
+/* Runs the work of all streams, and says whether there was any. */
+bool fake_finish(void);
+
 /* For the fake's own files. */
+void *fake_current_context(void);
+void fake_drain(void *stream);
+
+/* Queues a call of `run` on a copy of the arguments. */
+int fake_queue(void *stream, void (*run)(const void *arguments), const void *arguments,
+               size_t size);
+
 int fake_step(const char *name, int failure);
 void *fake_new(size_t size);
 int fake_delete(void *object);

@@ -45,11 +45,12 @@ static void stand_in(enum k_method method, const struct k_product *a) {
 static struct kernel {
     const char *name;
     void (*run)(const void *arguments, k_int matrices);
+    size_t size; /* of its arguments */
     enum k_method tuned;
 } kernels[] = {
-#define K_KERNEL(name, ...) {#name, run_##name},
+#define K_KERNEL(name, ...) {#name, run_##name, sizeof(struct k_##name)},
 #include "kernels/kernels.def"
-#define K_TUNED(name, method, ...) {#name, .tuned = (method)},
+#define K_TUNED(name, method, ...) {#name, NULL, sizeof(struct k_product), method},
 #include "kernels/tuned.def"
 };
 
@@ -61,13 +62,25 @@ int cuModuleGetFunction(struct kernel **function, void *module, const char *name
     return 0;
 }
 
+struct launch {
+    const struct kernel *function;
+    k_int matrices;
+    max_align_t arguments[32];
+};
+
+static void run_launch(const void *data) {
+    const struct launch *launch = data;
+    if (launch->function->tuned)
+        stand_in(launch->function->tuned, (const void *)launch->arguments);
+    else
+        launch->function->run(launch->arguments, launch->matrices);
+}
+
 int cuLaunchKernel(const struct kernel *function, unsigned blocks, unsigned y, unsigned z,
                    unsigned threads, unsigned ty, unsigned tz, unsigned shared, void *stream,
                    void **arguments) {
     STEP_IN_CONTEXT(UNKNOWN_ERROR);
-    if (function->tuned)
-        stand_in(function->tuned, arguments[0]);
-    else
-        function->run(arguments[0], y < 2 ? y : 2);
-    return 0;
+    struct launch launch = {function, y < 2 ? y : 2};
+    memcpy(launch.arguments, arguments[0], function->size);
+    return fake_queue(stream, run_launch, &launch, sizeof launch);
 }

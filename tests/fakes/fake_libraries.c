@@ -9,7 +9,7 @@ enum { INTERNAL_ERROR = 7 };
 
 struct handle {
     void *stream;
-    int mode;
+    int mode, math;
 };
 
 #define CREATES(name)                                                                              \
@@ -22,9 +22,15 @@ struct handle {
     int name(void *object) {                                                                       \
         return fake_delete(object);                                                                \
     }
+#define STALLS(name)                                                                               \
+    int name(void *object) {                                                                       \
+        fake.stalls++;                                                                             \
+        return fake_delete(object);                                                                \
+    }
 #define PAIR(create, destroy) CREATES(create) DESTROYS(destroy)
 #define PROPERTY(setter, getter, type, field)                                                      \
     int setter(struct handle *handle, type value) {                                                \
+        fake.cublas_moves += strcmp(#setter, "cublasSetStream_v2") == 0;                           \
         handle->field = value;                                                                     \
         return 0;                                                                                  \
     }                                                                                              \
@@ -36,7 +42,8 @@ struct handle {
 
 /* clang-format off */
 PAIR(cusparseCreate, cusparseDestroy)
-PAIR(cublasCreate_v2, cublasDestroy_v2)
+CREATES(cublasCreate_v2)
+STALLS(cublasDestroy_v2)
 PAIR(cusparseCreateDnVec, cusparseDestroyDnVec)
 PAIR(cusparseCreateDnMat, cusparseDestroyDnMat)
 PAIR(cusparseCreateSpVec, cusparseDestroySpVec)
@@ -50,7 +57,8 @@ PAIR(cusparseSpSV_createDescr, cusparseSpSV_destroyDescr)
 PAIR(cusparseSpSM_createDescr, cusparseSpSM_destroyDescr)
 PAIR(cusparseSpGEMM_createDescr, cusparseSpGEMM_destroyDescr)
 PAIR(cusparseCreateMatDescr, cusparseDestroyMatDescr)
-PAIR(cusparseCreateCsric02Info, cusparseDestroyCsric02Info)
+CREATES(cusparseCreateCsric02Info)
+STALLS(cusparseDestroyCsric02Info)
 PAIR(cusparseCreateCsrilu02Info, cusparseDestroyCsrilu02Info)
 PAIR(cusparseCreateBsrsm2Info, cusparseDestroyBsrsm2Info)
 DESTROYS(cusparseSpMMOp_destroyPlan)
@@ -58,6 +66,7 @@ CREATES(nvrtcCreateProgram)
 PROPERTY(cusparseSetStream, cusparseGetStream, void *, stream)
 PROPERTY(cusparseSetPointerMode, cusparseGetPointerMode, int, mode)
 PROPERTY(cublasSetStream_v2, cublasGetStream_v2, void *, stream)
+PROPERTY(cublasSetMathMode, cublasGetMathMode, int, math)
 PROPERTY(cublasSetPointerMode_v2, cublasGetPointerMode_v2, int, mode)
 /* clang-format on */
 
@@ -115,9 +124,10 @@ static int in_order(const void *one, const void *other) {
     return a->row != b->row ? a->row - b->row : a->col - b->col;
 }
 
-int cusparseXcoosortByRow(void *handle, int m, int n, int nnz, int *rows, int *cols,
+int cusparseXcoosortByRow(struct handle *handle, int m, int n, int nnz, int *rows, int *cols,
                           int *positions) {
     STEP(INTERNAL_ERROR);
+    fake_drain(handle->stream);
     struct entry *entries = fake_new(sizeof *entries * (size_t)nnz);
     for (int k = 0; k < nnz; k++)
         entries[k] = (struct entry){rows[k], cols[k], positions[k]};
@@ -141,11 +151,13 @@ int cusparseSpMM(void) {
 }
 
 /* It fails where a real one would refuse, or where a tile of some size could span 32 rows. */
-int cusparseCsr2cscEx2(void *handle, int m, int n, int nnz, const char *values, const int *offsets,
-                       const int *cols, char *to_values, int *to_offsets, int *to_rows, int type) {
+int cusparseCsr2cscEx2(struct handle *handle, int m, int n, int nnz, const char *values,
+                       const int *offsets, const int *cols, char *to_values, int *to_offsets,
+                       int *to_rows, int type) {
     STEP(INTERNAL_ERROR);
     static const size_t sizes[] = {
         [NV_CUDA_R_32F] = 4, [NV_CUDA_R_64F] = 8, [NV_CUDA_C_32F] = 8, [NV_CUDA_C_64F] = 16};
+    fake_drain(handle->stream);
     if (nnz > (long)m * n || offsets[m] != nnz || m >= 32)
         return INTERNAL_ERROR;
     size_t size = sizes[type];

@@ -1,21 +1,21 @@
 #include "gpu/driver.h"
 
-csl_function driver_function(const char *name) {
-    csl_library *driver;
-    csl_function function;
-    MUST(csl_library_default(csl_driver(), NULL, &driver));
-    csl_status status = csl_library_lookup(driver, name, 0, &function);
-    csl_release(driver);
-    MUST(status);
-    return function;
-}
-
-void call_driver(const char *name, const uintptr_t a[11]) {
+int call_raw(const csl_component *component, const char *name, const uintptr_t a[11]) {
     typedef int words(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
                       uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+    csl_library *library;
+    csl_function function = NULL;
+    if (csl_library_default(component, NULL, &library) == CSL_OK)
+        csl_library_lookup(library, name, 0, &function);
+    csl_release(library);
+    if (!function)
+        return -1;
+    return ((words *)function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10]);
+}
+
+void call_bound(const csl_component *component, const char *name, const uintptr_t arguments[11]) {
     MUST(csl_context_bind(gpu));
-    int code = ((words *)driver_function(name))(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7],
-                                                a[8], a[9], a[10]);
+    int code = call_raw(component, name, arguments);
     MUST(csl_context_unbind(gpu));
     if (code)
         fail_case("%s returned %d", name, code);
@@ -46,6 +46,11 @@ void replay(void *graph, csl_stream *stream) {
     DRIVER(cuGraphLaunch, WORD(graph), WORD(csl_stream_raw(stream)));
 }
 
+void destroy_graph(void *graph, csl_stream *stream) {
+    MUST(csl_stream_synchronize(stream));
+    DRIVER(cuGraphExecDestroy, WORD(graph));
+}
+
 static csl_stream *stream_to_capture;
 
 void capture_runs(void) {
@@ -60,16 +65,15 @@ void begin_run(void) {
 }
 
 bool end_run(csl_status status) {
-    static const char *const reasons[] = {"align it, or plan with it", "run the plan once before",
-                                          "takes only host scalars"};
     char error[512];
     snprintf(error, sizeof error, "%s", status ? csl_last_error() : "");
     void *graph = stream_to_capture ? end_capture(stream_to_capture) : NULL;
     if (graph && !status)
         replay(graph, stream_to_capture);
-    for (size_t i = 0; graph && i < COUNT(reasons); i++)
-        if (strstr(error, reasons[i]))
-            return false;
+    if (graph)
+        destroy_graph(graph, stream_to_capture);
+    if (graph && strstr(error, "align it, or plan with it"))
+        return false;
     if (status)
         fail_call(__LINE__, error);
     return true;

@@ -4,12 +4,16 @@
 
 #include "gpu/sweep.h"
 
-csl_function driver_function(const char *name);
-
-/* Calls a driver function with the context bound. Every parameter must be a pointer or a word. */
-#define DRIVER(name, ...) call_driver(#name, (const uintptr_t[11]){__VA_ARGS__})
+/* Calls a driver or cuBLAS function with the context bound, and it must succeed. Every parameter
+ * must be a pointer or a word. */
+#define DRIVER(name, ...) call_bound(csl_driver(), #name, (const uintptr_t[11]){__VA_ARGS__})
+#define CUBLAS(name, ...) call_bound(csl_cublas(), #name, (const uintptr_t[11]){__VA_ARGS__})
 #define WORD(pointer) ((uintptr_t)(pointer))
-void call_driver(const char *name, const uintptr_t arguments[11]);
+void call_bound(const csl_component *component, const char *name, const uintptr_t arguments[11]);
+
+/* The same as the thread is, from any thread. It gives the driver's code. */
+#define RAW(name, ...) call_raw(csl_driver(), #name, (const uintptr_t[11]){__VA_ARGS__})
+int call_raw(const csl_component *component, const char *name, const uintptr_t arguments[11]);
 
 /* Moves the context to a new stream until the case ends. */
 csl_stream *use_new_stream(void);
@@ -19,6 +23,7 @@ void begin_capture(csl_stream *stream);
 /* Gives a graph to replay on that stream. */
 void *end_capture(csl_stream *stream);
 void replay(void *graph, csl_stream *stream);
+void destroy_graph(void *graph, csl_stream *stream);
 
 /* A plan's run, which must succeed. In a captured sweep it goes through a graph. */
 #define MUST_RUN(call)                                                                             \

@@ -28,7 +28,8 @@ csl_spmat *put_csr(struct csr m, csl_type type, csl_type index_type) {
                                 m.nnz,
                                 .offsets = upload(index_type, m.offsets, m.rows + 1, 0),
                                 .indices = upload(index_type, m.columns, m.nnz, 0),
-                                .values = upload(type, m.values, m.nnz, 0)};
+                                .values = upload(type, m.values, m.nnz, 0),
+                                .skip_structure_check = vouches()};
     note(" {%s %ldx%ld nnz%ld %s}", csl_type_name(type), m.rows, m.cols, m.nnz,
          csl_type_name(index_type));
     csl_spmat *matrix;
@@ -126,6 +127,7 @@ csl_spmat *put_large(struct csr m, csl_type type, csl_format format) {
     f.indices = put_array(index, shifted(m.columns, m.nnz, f.base), m.nnz);
     f.values = put_array(type, m.values, m.nnz);
     note("}");
+    f.skip_structure_check = vouches();
     csl_spmat *matrix;
     MUST(csl_spmat_create(gpu, &f, &matrix));
     return keep(matrix);

@@ -1,12 +1,14 @@
 # These skip where there is no GPU.
 gpu_support = static_library('gpu-support',
-  'dense_operands.c', 'driver.c', 'large.c', 'host.c', 'sparse_operands.c', 'sweep.c',
+  'actor.c', 'dense_operands.c', 'driver.c', 'large.c', 'host.c', 'model.c', 'neighbours.c',
+  'sparse_operands.c', 'sweep.c', '../support/world.c',
   dependencies: test_base,
 )
 sweeps = {}
 foreach name : [
   'products', 'solves', 'sparse_results', 'vectors', 'spmm_op', 'plans', 'interop', 'defects',
-  'large', 'row_shapes', 'special_values', 'tiles', 'tall', 'huge', 'endurance',
+  'large', 'row_shapes', 'special_values', 'tiles', 'guest', 'sequences', 'shortage', 'tall', 'huge',
+  'endurance',
 ]
   program = executable('test_' + name, 'test_@0@.c'.format(name),
     link_with: gpu_support, dependencies: [test_base, loader_static_dep])
@@ -18,10 +20,12 @@ endforeach
 # every kernel of ours. Those that cuSPARSE would compute are skipped.
 on_the_host = on_fakes
 on_the_host.set('FAKE_REFUSES_PRODUCTS', '1')
+on_the_host.set('FAKE_LAZY', '1')
 foreach name, filters : {
   'products': ['sp*', 'very*', 'batches*'],
   'plans': ['each_choice*', 'plans*'],
   'row_shapes': ['*'],
+  'sequences': ['*'],
   'special_values': ['p*', 'conversions'],
 }
   foreach filter : filters

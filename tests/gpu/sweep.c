@@ -79,6 +79,10 @@ void skip_case(void) {
     longjmp(case_end, 1);
 }
 
+bool vouches(void) {
+    return progress->number % 4 == 3;
+}
+
 bool on_fakes(void) {
     return setting("FAKE_REFUSES_PRODUCTS", 0);
 }

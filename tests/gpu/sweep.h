@@ -39,6 +39,9 @@ _Noreturn void fail_case(const char *format, ...) __attribute__((format(printf, 
  * graphs of their own. */
 bool on_fakes(void);
 
+/* Whether this case makes its matrices with skip_structure_check: every fourth does. */
+bool vouches(void);
+
 /* Ends a case that the loaded release cannot do. It counts as skipped. */
 _Noreturn void skip_case(void);
 

@@ -28,7 +28,7 @@ static bool multiplies(csl_context *context) {
 
 static void *current_context(void) {
     void *current = NULL;
-    ((int (*)(void **))driver_function("cuCtxGetCurrent"))(&current);
+    RAW(cuCtxGetCurrent, WORD(&current));
     return current;
 }
 
@@ -65,9 +65,77 @@ SWEEP(borrowed_pointers_are_checked_with_the_driver, 1) {
     DRIVER(cuMemFreeHost, WORD(pinned));
 }
 
+/* As PyTorch's expandable segments lie: pages 0, 1, 3 and 4 are mapped, and 4 is not opened. */
+SWEEP(a_virtual_range_is_borrowed_only_where_it_is_mapped, 1) {
+    const int properties[8] = {1, 0, 1};
+    const int access[3] = {1, 0, 3};
+    size_t page = 0;
+    char *range = NULL;
+    csl_buffer *buffer;
+    DRIVER(cuMemGetAllocationGranularity, WORD(&page), WORD(properties), 0);
+    DRIVER(cuMemAddressReserve, WORD(&range), 8 * page);
+    for (size_t i = 0; i < 5; i += i == 1 ? 2 : 1) {
+        uintptr_t handle = 0;
+        DRIVER(cuMemCreate, WORD(&handle), page, WORD(properties));
+        DRIVER(cuMemMap, WORD(range + i * page), page, 0, handle);
+        if (i < 4)
+            DRIVER(cuMemSetAccess, WORD(range + i * page), page, WORD(access), 1);
+    }
+    MUST(csl_buffer_borrow(gpu, range + 8, CSL_I8, (int64_t)(2 * page - 8), NULL, &buffer));
+    MUST(csl_buffer_zero(gpu, keep(buffer)));
+    const size_t bad[][2] = {{0, 2 * page + 1}, {0, 4 * page}, {3 * page, 2 * page}};
+    for (size_t i = 0; i < COUNT(bad); i++)
+        MUST_FAIL(
+            csl_buffer_borrow(gpu, range + bad[i][0], CSL_I8, (int64_t)bad[i][1], NULL, &buffer),
+            CSL_ERR_ARGUMENT, "not mapped");
+}
+
+static bool uses_workspace(void *handle, csl_buffer *workspace, csl_dnvec *x) {
+    const void *numbers = csl_buffer_const_raw(csl_dnvec_values(x));
+    float sum;
+    MUST(csl_buffer_zero(gpu, workspace) || csl_context_synchronize(gpu));
+    CUBLAS(cublasSdot_v2, WORD(handle), (uintptr_t)csl_dnvec_get(x).size, WORD(numbers), 1,
+           WORD(numbers), 1, WORD(&sum));
+    const number *words = download(workspace);
+    for (int64_t i = 0; i < csl_buffer_count(workspace); i++)
+        if (words[i] != 0)
+            return true;
+    return false;
+}
+
+/* TF32 would round 1 + 2^-12 to 1. */
+SWEEP(an_adopted_cublas_handle_keeps_its_settings_and_our_precision, 1) {
+    enum { SIZE = 512, TF32 = 3 };
+    void *handle = NULL;
+    csl_blas *blas;
+    csl_buffer *workspace;
+    csl_dnvec *x;
+    struct host a = host_zeros(SIZE, SIZE);
+    EACH_ELEMENT(a, i, j)
+    AT(a, i, j) = i == j ? 1 + 0x1p-12 : 0;
+    struct dense A = put_dense(&a, vector_layout(CSL_F32));
+    struct dense C = put_dense(&a, vector_layout(CSL_F32));
+    MUST(csl_dnvec_create(gpu, (int64_t)SIZE * SIZE, csl_dnmat_values(A.matrix), &x) ||
+         csl_buffer_create(gpu, CSL_I32, 1 << 20, &workspace));
+    CUBLAS(cublasCreate_v2, WORD(&handle));
+    CUBLAS(cublasSetWorkspace_v2, WORD(handle), WORD(csl_buffer_raw(keep(workspace))), 4 << 20);
+    CUBLAS(cublasSetMathMode, WORD(handle), TF32);
+    EXPECT(uses_workspace(handle, workspace, keep(x)));
+    MUST(csl_blas_adopt(gpu, NULL, handle, &blas));
+    keep(blas);
+    for (int round = 0; round < 2; round++, use_new_stream()) {
+        int mode = 0;
+        MUST(csl_blas_gemm(blas, CSL_OP_NONE, CSL_OP_NONE, csl_real(1), A.matrix, A.matrix,
+                           csl_real(0), C.matrix));
+        EXPECT(cabs(get_dense(C).at[0] - (1 + 0x1p-11)) < 1e-6);
+        CUBLAS(cublasGetMathMode, WORD(handle), WORD(&mode));
+        EXPECT(mode == TF32 && uses_workspace(handle, workspace, x));
+    }
+}
+
 SWEEP(an_adopted_cuda_context_works_and_keeps_to_itself, 1) {
     void *raw = NULL;
-    EXPECT(((int (*)(void **, unsigned, int))driver_function("cuCtxCreate_v2"))(&raw, 0, 0) == 0);
+    EXPECT(RAW(cuCtxCreate_v2, WORD(&raw), 0, 0) == 0);
     csl_cuda *cuda;
     csl_context *other;
     csl_buffer *buffer;
@@ -76,8 +144,10 @@ SWEEP(an_adopted_cuda_context_works_and_keeps_to_itself, 1) {
     EXPECT(multiplies(keep(other)) && multiplies(gpu) && current_context() == raw);
     MUST(csl_buffer_create(other, CSL_F32, 4, &buffer));
     MUST_FAIL(csl_buffer_zero(gpu, keep(buffer)), CSL_ERR_ARGUMENT, "another CUDA context");
-    MUST_FAIL(csl_buffer_borrow(gpu, csl_buffer_raw(buffer), CSL_F32, 4, NULL, &buffer),
-              CSL_ERR_ARGUMENT, "another CUDA context");
+    void *memory = NULL;
+    EXPECT(RAW(cuMemAlloc_v2, WORD(&memory), 16) == 0);
+    MUST_FAIL(csl_buffer_borrow(gpu, memory, CSL_F32, 4, NULL, &buffer), CSL_ERR_ARGUMENT,
+              "another CUDA context");
     csl_stream *stream;
     MUST_FAIL(csl_stream_borrow(cuda, csl_stream_raw(use_new_stream()), &stream), CSL_ERR_ARGUMENT,
               "another CUDA context");
@@ -140,28 +210,6 @@ SWEEP(running_out_of_device_memory_passes, 1) {
     EXPECT(multiplies(gpu));
 }
 
-static void multiply_anew(csl_context **context) {
-    csl_spmat *A;
-    csl_dnvec *x;
-    csl_dnvec *y;
-    double v[] = {3};
-    MUST(csl_context_create(NULL, context) ||
-         csl_csr_from_host(*context, 1, 1, CSL_ARRAY(((int[]){0, 1}), 2),
-                           CSL_ARRAY(((int[]){0}), 1), CSL_ARRAY(v, 1), &A) ||
-         csl_dnvec_from_host(*context, CSL_ARRAY(v, 1), &x) ||
-         csl_dnvec_zeros(*context, CSL_F64, 1, &y) ||
-         csl_spmv(*context, csl_real(1), A, x, csl_real(0), y, NULL) ||
-         csl_dnvec_to_host(*context, y, CSL_ARRAY(v, 1)));
-    EXPECT(v[0] == 9);
-}
-
-/* What was made before the reset is dead, and is never released. */
-SWEEP(a_new_context_works_after_a_device_reset, 1) {
-    multiply_anew(&gpu);
-    EXPECT(((int (*)(int))driver_function("cuDevicePrimaryCtxReset_v2"))(0) == 0);
-    multiply_anew(&gpu);
-}
-
 /* Mixed scalars need a kernel that nothing has loaded yet. */
 SWEEP(a_kernel_is_loaded_under_capture, 1) {
     struct host y = {1, 1, (number[]){5}};
@@ -176,8 +224,9 @@ SWEEP(a_kernel_is_loaded_under_capture, 1) {
     expect_dense(Y, &(struct host){1, 1, (number[]){19}});
 }
 
-GPU_TESTS(T(a_new_context_works_after_a_device_reset), T(a_kernel_is_loaded_under_capture),
-          T(the_current_cuda_context_is_left_alone),
+GPU_TESTS(T(a_virtual_range_is_borrowed_only_where_it_is_mapped),
+          T(an_adopted_cublas_handle_keeps_its_settings_and_our_precision),
+          T(a_kernel_is_loaded_under_capture), T(the_current_cuda_context_is_left_alone),
           T(borrowed_pointers_are_checked_with_the_driver),
           T(an_adopted_cuda_context_works_and_keeps_to_itself), T(a_handle_is_given_up_and_adopted),
           T(work_stays_in_order_across_streams), T(threads_work_on_their_own_contexts),

@@ -193,6 +193,8 @@ SWEEP(a_bad_pivot_is_named, 40) {
     MUST_FAIL(csl_ic0(gpu, put_sparse(a, layout), &factor), CSL_ERR_SINGULAR, "row 2");
     AT(a, 1, 1) = -1;
     MUST_FAIL(csl_ic0(gpu, put_sparse(a, layout), &factor), CSL_ERR_SINGULAR, "row 1");
+    AT(a, 1, 1) = 0.5; /* which makes the next pivot negative, though not the next element */
+    MUST_FAIL(csl_ic0(gpu, put_sparse(a, layout), &factor), CSL_ERR_SINGULAR, "row 2");
     AT(a, 1, 1) = 0;
     MUST_FAIL(csl_ilu0(gpu, put_sparse(a, layout), &factor), CSL_ERR_SINGULAR, "row 1");
     EXPECT(!factor);

@@ -1,6 +1,7 @@
 /* SpMM with custom operators. */
 #include "gpu/driver.h"
 #include "gpu/large.h"
+#include "gpu/neighbours.h"
 #include "gpu/types.h"
 
 static const struct sparse_layout plain_csr = {CSL_CSR, CSL_F32, CSL_I32, .block = 1};
@@ -91,6 +92,52 @@ SWEEP(workspaces_adoption_and_errors, 1) {
               "\"q\" is undefined");
 }
 
+/* B is written on a stream that is held up, so a run on any other would read the old B. */
+SWEEP(runs_follow_the_context_to_any_stream, 4) {
+    static int turn;
+    bool adopts = turn % 2;
+    bool starts_on_default = turn++ / 2 % 2;
+    if (!starts_on_default)
+        use_new_stream();
+    struct host a = host_random(CSL_F32, 20, 30, 100);
+    struct host b = host_random(CSL_F32, 30, 4, 100);
+    struct host c = host_zeros(20, 4);
+    csl_spmat *A = put_sparse(a, plain_csr);
+    struct dense B = put_dense(&b, vector_layout(CSL_F32));
+    struct dense C = put_dense(&c, vector_layout(CSL_F32));
+    csl_plan *plan = plan_for(A, B, C, NULL);
+    if (adopts) {
+        MUST(csl_spmm_op_adopt(gpu, csl_spmm_op_raw(plan), A, B.matrix, C.matrix,
+                               csl_spmm_op_workspace_size(plan), &plan));
+        keep(plan);
+    }
+    csl_stream *stream = use_new_stream();
+    prepare_neighbours();
+    void *graph = NULL;
+    for (int round = 0; round < 4; round++) {
+        if (round == 2) {
+            begin_capture(stream);
+            csl_status status = csl_spmm_op_run(plan, NULL);
+            graph = end_capture(stream);
+            if (adopts && starts_on_default) {
+                MUST_FAIL(status, CSL_ERR_ARGUMENT, "tied to the default stream");
+                return;
+            }
+            MUST(status);
+        }
+        b = host_random(CSL_F32, 30, 4, 100);
+        csl_buffer *next = put_dense(&b, B.layout).whole;
+        EXPECT(hold_up(csl_stream_raw(stream), 5000) == 0);
+        MUST(csl_buffer_copy(gpu, B.whole, next));
+        if (graph)
+            replay(graph, stream);
+        else
+            MUST(csl_spmm_op_run(plan, NULL));
+        c = host_product(1, a, b, 0, c);
+        expect_dense(C, &c);
+    }
+}
+
 STRETCHED_SWEEP(plain_product, 3, 10)
 
 static void multiply_large(struct types types, struct csr a) {
@@ -118,6 +165,6 @@ SWEEP(a_row_longer_than_the_matrix_is_wide, 10) {
 
 CAPTURED_SWEEP(plain_product, 5)
 
-GPU_TESTS(T(plain_product), T(plain_product_captured), T(plain_product_stretched),
-          T(large_operands_at_odd_offsets), T(a_row_longer_than_the_matrix_is_wide), T(min_plus),
-          T(workspaces_adoption_and_errors))
+GPU_TESTS(T(runs_follow_the_context_to_any_stream), T(plain_product), T(plain_product_captured),
+          T(plain_product_stretched), T(large_operands_at_odd_offsets),
+          T(a_row_longer_than_the_matrix_is_wide), T(min_plus), T(workspaces_adoption_and_errors))

@@ -3,12 +3,14 @@
 #include "gpu/types.h"
 
 static csl_scalar result_place(csl_type type) {
-    return one_in(2) ? csl_real(-7)
-                     : csl_on_device(upload(type, &(number){-7}, 1, random_offset()));
+    csl_scalar never_set;
+    memset(&never_set, ONE_OF(int, 0, 0x5a, 0xff), sizeof never_set);
+    return one_in(2) ? never_set : csl_on_device(upload(type, &(number){-7}, 1, random_offset()));
 }
 
 static void expect_result(csl_type type, csl_scalar result, number wanted) {
-    number got = result.device ? download(result.device)[0] : result.real + result.imag * I;
+    csl_buffer *device = result.private_.buffer_;
+    number got = device ? download(device)[0] : result.real + result.imag * I;
     if (!is_close(type, got, wanted))
         fail_case("the result is %g%+gi, not %g%+gi", creal(got), cimag(got), creal(wanted),
                   cimag(wanted));

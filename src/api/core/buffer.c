@@ -5,28 +5,39 @@
 /* Far beyond any GPU, and small enough that sums of a few sizes cannot overflow. */
 #define LARGEST_BYTES ((int64_t)1 << 56)
 
+static void let_memory_go(csl_buffer *root) {
+    CSL_VISIT_VARIABLE visit = {0};
+    struct csl_block *block = root->block;
+    if ((root->heap || root->waits_on_release) &&
+        csl_visit_begin_quietly(&visit, &root->cuda->home)) {
+        csl_block_retire(block);
+        csl_block_call_in(block, visit.driver);
+        if (!root->heap)
+            csl_block_wait(block);
+    }
+    if (root->heap)
+        csl_heap_give(root->heap, &visit, block);
+    else
+        csl_block_free(block);
+    /* Within the visit, so that a cudaFree in there ends no capture. */
+    if (root->release)
+        root->release(root->owner);
+}
+
 static void destroy(void *object) {
     csl_buffer *buffer = object;
-    struct csl_visit visit = {0};
-    /* Any stream of any context may have work queued on it. */
-    if (buffer->waits_on_release && csl_visit_begin_quietly(&visit, buffer->cuda)) {
-        CSL_CALL_QUIETLY(buffer->cuda->driver, cuCtxSynchronize, );
-        if (buffer->owned)
-            CSL_CALL_QUIETLY(buffer->cuda->driver, cuMemFree_v2, buffer->address);
-        csl_visit_end(&visit);
-    }
-    if (buffer->release)
-        buffer->release(buffer->owner);
-    if (buffer->root != buffer)
-        csl_release(buffer->root);
+    bool is_root = buffer->root == buffer;
+    if (is_root && buffer->block)
+        let_memory_go(buffer);
+    csl_release(is_root ? (void *)buffer->heap : buffer->root);
     csl_release(buffer->cuda);
 }
 
 static void describe(const void *object, char *text, size_t size) {
     const csl_buffer *buffer = object;
     csl_append(text, size, "%" PRId64 " %s at %#llx on device %d, %s%s%s", buffer->count,
-               csl_type_name(buffer->type), buffer->address, buffer->cuda->device,
-               buffer->root->owned ? "owned" : "borrowed", buffer->root != buffer ? ", a view" : "",
+               csl_type_name(buffer->type), buffer->address, buffer->cuda->home.device,
+               buffer->root->heap ? "owned" : "borrowed", buffer->root != buffer ? ", a view" : "",
                csl_changes_unseen(buffer) ? ", may change unseen" : "");
 }
 
@@ -53,25 +64,61 @@ csl_status csl_check_size(csl_type type, int64_t count, const char *name) {
     return CSL_OK;
 }
 
+static csl_status take_block(csl_context *context, size_t bytes, struct csl_block **block) {
+    *block = csl_heap_reuse(context->heap, context->timeline, bytes);
+    if (*block)
+        return CSL_OK;
+    context->has_room = false;
+    csl_status status = csl_heap_grow(context->heap, context->raw_stream, bytes, block);
+    if (status != CSL_ERR_NO_DEVICE_MEMORY)
+        return status;
+    csl_give_back_memory(context->cuda);
+    return csl_heap_grow(context->heap, context->raw_stream, bytes, block);
+}
+
 csl_status csl_allocate(csl_context *context, csl_type type, int64_t count, csl_buffer **buffer) {
     CSL_TRY(csl_check_size(type, count, "the buffer"));
     CSL_AUTO csl_buffer *made = NULL;
     CSL_TRY(csl_buffer_new(context->cuda, NULL, 0, type, count, &made));
     /* Even an empty buffer has an address, since cuSPARSE refuses NULL. */
-    size_t bytes = csl_bytes(type, count ? count : 1);
-    csl_status status = CSL_DRIVER(context, cuMemAlloc_v2, &made->address, bytes);
-    if (status == CSL_ERR_NO_DEVICE_MEMORY)
-        csl_record_error(status, csl_last_nvidia_code(), "out of GPU memory: %zu bytes are needed",
-                         bytes);
-    CSL_TRY(status);
-    made->owned = made->waits_on_release = true;
+    CSL_TRY(take_block(context, csl_bytes(type, count ? count : 1), &made->block));
+    made->heap = csl_retain(context->heap);
+    made->address = made->block->address;
+    CSL_TRY(csl_block_use(made->block, context->timeline));
     *buffer = csl_retain(made);
     return CSL_OK;
 }
 
+csl_status csl_allocate_bytes(csl_context *context, size_t bytes, csl_buffer **buffer) {
+    return csl_allocate(context, CSL_I8, bytes < INT64_MAX ? (int64_t)bytes : INT64_MAX, buffer);
+}
+
+void csl_buffer_drop(csl_buffer *buffer) {
+    if (!buffer || csl_release_unless_last(buffer))
+        return;
+    csl_buffer *root = csl_retain(buffer->root);
+    csl_release(buffer);
+    if (csl_release_unless_last(root))
+        return;
+    /* Then no call may ever come to collect it. */
+    if (!csl_block_has_users(root->block)) {
+        csl_release(root);
+        return;
+    }
+    CSL_VISIT_VARIABLE visit = {0};
+    bool waits = !root->heap && root->waits_on_release;
+    if (csl_visit_begin_quietly(&visit, &root->cuda->home))
+        csl_block_retire(root->block);
+    root->deferred = (struct csl_deferred){.object = root,
+                                           .home = &root->cuda->home,
+                                           .block = waits ? root->block : NULL,
+                                           .frees = root->heap || (waits && root->block->lent)};
+    csl_defer(&root->deferred);
+}
+
 csl_status csl_buffer_zero(csl_context *context, csl_buffer *buffer) {
     CSL_ENTER(context, CSL_QUEUES);
-    CSL_TRY(csl_check_buffer(context->cuda, buffer, 0, "buffer"));
+    CSL_TRY(csl_admit_buffer(context, buffer, 0, "buffer"));
     csl_count_write(context, buffer);
     if (!buffer->count)
         return CSL_OK;
@@ -103,10 +150,16 @@ csl_status csl_buffer_view(csl_buffer *buffer, int64_t first, int64_t count, csl
 csl_status csl_check_buffer(const csl_cuda *cuda, const csl_buffer *buffer, int64_t count,
                             const char *name) {
     CSL_REQUIRE(buffer, "%s is NULL", name);
-    CSL_REQUIRE(buffer->cuda->raw == cuda->raw, "%s belongs to another CUDA context", name);
+    CSL_REQUIRE(csl_shares_memory(buffer->cuda, cuda), "%s belongs to another CUDA context", name);
     CSL_REQUIRE(buffer->count >= count, "%s has %" PRId64 " elements, but %" PRId64 " are needed",
                 name, buffer->count, count);
     return CSL_OK;
+}
+
+csl_status csl_admit_buffer(const csl_context *context, csl_buffer *buffer, int64_t count,
+                            const char *name) {
+    CSL_TRY(csl_check_buffer(context->cuda, buffer, count, name));
+    return csl_use_buffer(context, buffer);
 }
 
 csl_status csl_check_replacement(const csl_buffer *old, const csl_buffer *buffer, int64_t count,
@@ -132,14 +185,20 @@ int64_t csl_buffer_count(const csl_buffer *buffer) {
     return buffer ? buffer->count : 0;
 }
 
-const void *csl_buffer_const_raw(const csl_buffer *buffer) {
+static void *lend(const csl_buffer *buffer) {
+    if (buffer)
+        atomic_store(&buffer->root->block->lent, true);
     return csl_pointer(buffer);
+}
+
+const void *csl_buffer_const_raw(const csl_buffer *buffer) {
+    return lend(buffer);
 }
 
 void *csl_buffer_begin_loan(csl_buffer *buffer) {
     if (buffer)
         atomic_fetch_add(&buffer->root->loans, 1);
-    return csl_pointer(buffer);
+    return lend(buffer);
 }
 
 void csl_buffer_end_loan(csl_buffer *buffer) {
@@ -152,7 +211,7 @@ void csl_buffer_end_loan(csl_buffer *buffer) {
 void *csl_buffer_raw(csl_buffer *buffer) {
     if (buffer)
         atomic_store(&buffer->root->exposed, true);
-    return csl_pointer(buffer);
+    return lend(buffer);
 }
 
 void csl_buffer_changed(csl_buffer *buffer) {

@@ -16,7 +16,10 @@ struct csl_buffer {
     int64_t count;
 
     /* The rest counts in the root only. */
-    bool owned, waits_on_release;
+    struct csl_block *block;
+    struct csl_heap *heap; /* NULL if the memory is borrowed */
+    bool waits_on_release;
+    struct csl_deferred deferred;
     void (*release)(void *owner);
     void *owner;
     _Atomic uint64_t writes;
@@ -75,15 +78,28 @@ static inline void csl_count_write(const csl_context *context, csl_buffer *buffe
         atomic_store(&buffer->root->in_graph, true);
 }
 
-/* Where new, unset memory comes from: csl_allocate, or csl_temporary, whose result must be released
- * before the call ends and is used on the context's stream only. */
-typedef csl_status csl_allocator(csl_context *context, csl_type type, int64_t count,
-                                 csl_buffer **buffer);
-csl_allocator csl_allocate, csl_temporary;
+/* To be called before work that reads or writes the buffer is queued, unless the context has
+ * allocated it. NULL is a no-op. */
+static inline csl_status csl_use_buffer(const csl_context *context, csl_buffer *buffer) {
+    if (!buffer)
+        return CSL_OK;
+    CSL_TRY(csl_block_use(buffer->root->block, context->timeline));
+    return csl_use_object(context, buffer);
+}
 
-/* Temporary or lasting bytes for cuSPARSE. Some calls refuse NULL even when they ask for none. */
-csl_status csl_workspace(csl_context *context, csl_allocator *allocate, size_t bytes,
-                         csl_buffer **buffer);
+/* New, unset memory. It may be released as soon as the work on it is queued. */
+csl_status csl_allocate(csl_context *context, csl_type type, int64_t count, csl_buffer **buffer);
+csl_status csl_allocate_bytes(csl_context *context, size_t bytes, csl_buffer **buffer);
+
+/* A release that neither waits nor frees, but leaves that to csl_collect. */
+void csl_buffer_drop(csl_buffer *buffer);
+
+/* Makes a field hold another buffer, and drops the old one so. */
+static inline void csl_buffer_replace(csl_buffer **field, csl_buffer *buffer) {
+    csl_buffer *old = *field;
+    *field = csl_retain(buffer);
+    csl_buffer_drop(old);
+}
 
 /* A buffer with no memory yet, or with a root, a view of any type. */
 csl_status csl_buffer_new(csl_cuda *cuda, csl_buffer *root, nv_address address, csl_type type,
@@ -93,7 +109,11 @@ csl_status csl_buffer_new(csl_cuda *cuda, csl_buffer *root, nv_address address, 
 csl_status csl_check_buffer(const csl_cuda *cuda, const csl_buffer *buffer, int64_t count,
                             const char *name);
 
-/* The same for one that replaces old, whose type it must have. */
+/* That, and csl_use_buffer. */
+csl_status csl_admit_buffer(const csl_context *context, csl_buffer *buffer, int64_t count,
+                            const char *name);
+
+/* csl_check_buffer for one that replaces old, whose type it must have. */
 csl_status csl_check_replacement(const csl_buffer *old, const csl_buffer *buffer, int64_t count,
                                  const char *name);
 
@@ -103,7 +123,8 @@ csl_status csl_check_size(csl_type type, int64_t count, const char *name);
 csl_status csl_require_apart(struct csl_extent output, const char *output_name,
                              struct csl_extent input, const char *input_name);
 
-/* csl_buffer_from_host, with the array's name for errors. */
+/* csl_buffer_from_host, with the array's name for errors. It waits only if the copy could otherwise
+ * go on reading the array. */
 csl_status csl_upload_new(csl_context *context, csl_array array, const char *name,
                           csl_buffer **buffer);
 

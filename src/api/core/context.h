@@ -3,10 +3,9 @@
 #define CSL_API_CONTEXT_H
 
 #include "api/core/cuda.h"
+#include "api/core/holds.h"
 
 #include <csl/context.h>
-
-enum { CSL_POOL_BLOCKS = 8 };
 
 struct csl_context {
     struct csl_object object;
@@ -15,16 +14,24 @@ struct csl_context {
     int version;
     void *handle;
     bool owns_handle, given_up;
-    atomic_bool exposed; /* the caller has the handle, and may change its stream or pointer mode */
-    csl_stream *stream;  /* NULL for the default stream */
-    void *raw_stream;
+    atomic_bool exposed;  /* the caller has the handle, and may change its stream or pointer mode */
+    void *callers_stream; /* that an adopted handle came with, or was last given directly */
 
+    csl_stream *stream; /* NULL for the default stream */
+    _Atomic(void *) raw_stream;
+    struct csl_timeline *timeline;
+    bool moved;     /* this stream has yet to wait for the timeline */
+    uint64_t graph; /* the id of the last capture that a call was part of */
+    void *baton;    /* an event, which in a capture follows the last call */
+
+    /* Of the present call. */
     _Atomic uintptr_t user; /* the thread that is inside, or 0 */
     int depth;
-    bool capturing;
+    bool queues, capturing;
+    bool has_room;          /* see csl_require_room */
     int mode, callers_mode; /* pointer modes */
 
-    csl_buffer *pool[CSL_POOL_BLOCKS];
+    struct csl_heap *heap;
     csl_buffer *scalar_slots;
     csl_buffer *late_row; /* a k_findings position: the row whose diagonal became zero */
     bool late_armed, late_in_graph;
@@ -32,12 +39,14 @@ struct csl_context {
 };
 
 enum csl_manner {
+    CSL_SETS,   /* leaves the stream alone, which its owner may have destroyed */
     CSL_QUEUES, /* only queues work, so it can be captured */
     CSL_WAITS   /* allocates or synchronises */
 };
 
 struct csl_use {
     csl_context *context;
+    bool began_queueing, tidies;
     struct csl_visit visit;
 };
 
@@ -53,10 +62,29 @@ void csl_leave(struct csl_use *use);
 
 #define CSL_SPARSE(context, name, ...)                                                             \
     CSL_CALL((context)->library, name, (context)->handle, __VA_ARGS__)
-#define CSL_DRIVER(context, name, ...) CSL_CALL((context)->cuda->driver, name, __VA_ARGS__)
+#define CSL_DRIVER(context, name, ...) CSL_CALL((context)->cuda->home.driver, name, __VA_ARGS__)
 
 /* Until the outermost entry is left. */
 csl_status csl_use_pointer_mode(csl_context *context, int mode);
+
+/* Whether the stream is one of ours, and so surely still there. */
+static inline bool csl_owns_stream(const csl_context *context) {
+    return context->stream && context->stream->owned;
+}
+
+/* Whether a capture shows without touching a stream that may be gone. */
+bool csl_is_seen_capturing(const csl_context *context);
+
+/* Notices a capture, and orders the stream after the context's work on others. */
+csl_status csl_join_stream(csl_context *context);
+
+/* To be called for each object that a call's work depends on: a graph then holds it. */
+static inline csl_status csl_use_object(const csl_context *context, void *object) {
+    return context->capturing ? csl_hold_for_graph(context->graph, object) : CSL_OK;
+}
+
+/* Waits for the stream. */
+csl_status csl_wait(csl_context *context);
 
 /* Waits for the stream, and copies bytes from the device. */
 csl_status csl_read(csl_context *context, nv_address from, void *to, size_t bytes);

@@ -1,5 +1,6 @@
 /* A context's life and its properties. */
-#include "api/core/buffer.h"
+#include "api/core/process.h"
+#include "api/core/room.h"
 #include "api/core/scalar.h"
 #include "base/text.h"
 #include "base/version.h"
@@ -8,28 +9,44 @@
 
 enum { OLDEST_CUSPARSE = CSL_VERSION(11, 7, 5) };
 
+/* An adopted handle goes back on the caller's own stream, unless the caller has since moved it. */
+static void leave_handle(const csl_context *context) {
+    csl_library *library = context->library;
+    void *stream;
+    if (context->owns_handle)
+        CSL_CALL_QUIETLY(library, cusparseDestroy, context->handle);
+    else if (context->raw_stream != context->callers_stream && !context->given_up &&
+             !CSL_CALL_QUIETLY(library, cusparseGetStream, context->handle, &stream) &&
+             stream == context->raw_stream)
+        CSL_CALL_QUIETLY(library, cusparseSetStream, context->handle, context->callers_stream);
+}
+
 static void destroy(void *object) {
     csl_context *context = object;
-    /* First, since freeing memory waits for the work that may still use the handle. */
-    for (size_t i = 0; i < CSL_POOL_BLOCKS; i++)
-        csl_release(context->pool[i]);
-    csl_release(context->scalar_slots);
-    csl_release(context->late_row);
     struct csl_visit visit = {0};
-    if (context->owns_handle && csl_visit_begin_quietly(&visit, context->cuda))
-        CSL_CALL_QUIETLY(context->library, cusparseDestroy, context->handle);
+    bool alive = context->cuda && csl_visit_begin_quietly(&visit, &context->cuda->home);
+    if (context->timeline)
+        csl_timeline_close(context->timeline, alive);
+    if (alive && context->baton)
+        CSL_CALL_QUIETLY(visit.driver, cuEventDestroy_v2, context->baton);
+    if (alive && context->handle)
+        leave_handle(context);
+    if (alive && context->heap)
+        csl_heap_settle(context->heap);
     csl_visit_end(&visit);
-    csl_release(context->stream);
-    csl_release(context->library);
-    csl_release(context->cuda);
+    void *held[] = {context->scalar_slots, context->late_row, context->timeline, context->heap,
+                    context->stream,       context->library,  context->cuda};
+    for (size_t i = 0; i < CSL_COUNT(held); i++)
+        csl_release(held[i]);
+    csl_collect();
 }
 
 static void describe(const void *object, char *text, size_t size) {
     const csl_context *context = object;
     csl_append(text, size, "cuSPARSE " CSL_VERSION_FORMAT " on device %d, ",
-               CSL_VERSION_PARTS(context->version), context->cuda->device);
+               CSL_VERSION_PARTS(context->version), context->cuda->home.device);
     if (context->raw_stream)
-        csl_append(text, size, "stream %p", context->raw_stream);
+        csl_append(text, size, "stream %p", atomic_load(&context->raw_stream));
     else
         csl_append(text, size, "default stream");
 }
@@ -42,9 +59,9 @@ static csl_status choose_cuda(csl_context *context, const csl_context_options *o
         given = options->stream->cuda;
     context->cuda = csl_retain(given);
     if (given) {
-        CSL_REQUIRE(!options->device || options->device == given->device,
+        CSL_REQUIRE(!options->device || options->device == given->home.device,
                     "options->device is %d, but its cuda or stream is on device %d",
-                    options->device, given->device);
+                    options->device, given->home.device);
         return CSL_OK;
     }
     return context->handle ? csl_cuda_current_or(options->device, &context->cuda)
@@ -72,27 +89,51 @@ static csl_status choose_library(csl_context *context, csl_library *given) {
     return csl_library_runs_on(library, context->cuda->capability);
 }
 
-static csl_status create_handle(csl_context *context) {
-    CSL_VISIT(context->cuda);
+static csl_status choose_heap(csl_context *context, const csl_allocator *allocator) {
+    if (!allocator) {
+        context->heap = csl_retain(context->cuda->site->heap);
+        return CSL_OK;
+    }
+    CSL_TRY(CSL_CHECK_RESERVED(allocator));
+    CSL_REQUIRE(allocator->allocate && allocator->free,
+                "options->allocator needs both its functions, allocate and free");
+    return csl_heap_create(&context->cuda->home, allocator, context->cuda->cache_limit,
+                           &context->heap);
+}
+
+static csl_status open_on_device(csl_context *context) {
+    CSL_VISIT(&context->cuda->home);
+    CSL_TRY(csl_timeline_create(visit.driver, &context->timeline));
+    CSL_TRY(CSL_DRIVER(context, cuEventCreate, &context->baton, NV_CU_EVENT_DISABLE_TIMING));
+    if (context->handle)
+        return CSL_OK;
+    CSL_TRY(CSL_REQUIRE_ROOM_ONCE(context, CSL_ID_cusparseCreate));
     CSL_TRY(CSL_CALL(context->library, cusparseCreate, &context->handle));
     context->owns_handle = true;
     return CSL_OK;
+}
+
+/* Our own heap's memory is ready for any stream, so a new context queues nothing. */
+static csl_status make_slots(csl_context *context, bool uses_stream) {
+    CSL_ENTER(context, uses_stream ? CSL_WAITS : CSL_SETS);
+    return csl_allocate(context, CSL_I8, CSL_SCALAR_SLOTS_SIZE, &context->scalar_slots);
 }
 
 static csl_status make(void *handle, const csl_context_options *options, csl_context **context) {
     CSL_DEFAULT_OPTIONS(options);
     CSL_NEW(csl_context, made, &context_class);
     made->handle = handle;
+    made->graph = UINT64_MAX;
     atomic_init(&made->exposed, handle != NULL);
     CSL_TRY(choose_cuda(made, options));
     CSL_TRY(csl_context_check_stream(made, options->stream));
+    CSL_TRY(choose_heap(made, options->allocator));
     CSL_TRY(choose_library(made, options->library));
-    if (!handle)
-        CSL_TRY(create_handle(made));
+    CSL_TRY(csl_guard_exit(made->library));
+    CSL_TRY(open_on_device(made));
     if (options->stream)
         CSL_TRY(csl_context_set_stream(made, options->stream));
-    CSL_TRY(csl_buffer_create(made, CSL_I8, CSL_SCALAR_SLOTS_SIZE, &made->scalar_slots));
-    CSL_TRY(csl_buffer_create(made, CSL_I64, 1, &made->late_row));
+    CSL_TRY(make_slots(made, options->allocator));
     *context = csl_retain(made);
     return CSL_OK;
 }
@@ -118,14 +159,14 @@ void *csl_context_raw(csl_context *context) {
 
 csl_status csl_context_give_up(csl_context *context, void **handle) {
     CSL_CLEAR_OUTPUT(handle);
-    CSL_ENTER(context, CSL_WAITS);
+    CSL_ENTER(context, CSL_SETS);
     CSL_TRY(csl_context_synchronize(context));
-    if (context->stream && context->stream->owned)
+    if (csl_owns_stream(context))
         CSL_TRY(csl_context_set_stream(context, NULL));
     /* The handle needs its CUDA context after we are gone, so this reference is never dropped. */
     void *kept;
     if (context->cuda->primary)
-        CSL_TRY(CSL_DRIVER(context, cuDevicePrimaryCtxRetain, &kept, context->cuda->device));
+        CSL_TRY(CSL_DRIVER(context, cuDevicePrimaryCtxRetain, &kept, context->cuda->home.device));
     context->owns_handle = false;
     context->given_up = true;
     *handle = context->handle;

@@ -3,60 +3,62 @@
 
 csl_status csl_context_check_stream(const csl_context *context, const csl_stream *stream) {
     CSL_NOT_NULL(context);
-    CSL_REQUIRE(!stream || stream->cuda->raw == context->cuda->raw,
+    CSL_REQUIRE(!stream || csl_shares_memory(stream->cuda, context->cuda),
                 "stream belongs to another CUDA context");
     return CSL_OK;
 }
 
-/* A graph cannot wait for work outside it, so the host does. Relaxed mode allows that while a
- * capture is going on. */
-static csl_status wait_beside_capture(csl_context *context) {
-    int mode = NV_CU_STREAM_CAPTURE_MODE_RELAXED;
-    CSL_TRY(CSL_DRIVER(context, cuThreadExchangeStreamCaptureMode, &mode));
-    csl_status status = CSL_DRIVER(context, cuStreamSynchronize, context->raw_stream);
-    CSL_CALL_QUIETLY(context->cuda->driver, cuThreadExchangeStreamCaptureMode, &mode);
-    return status;
+/* Whether the stream is the default one, and must not be used now. */
+static bool is_barred(const csl_context *context) {
+    int capture;
+    return !context->raw_stream &&
+           CSL_CALL_QUIETLY(context->cuda->home.driver, cuStreamIsCapturing, NULL, &capture) != 0;
 }
 
-/* Workspaces are reused in stream order, so the new stream must wait for the old. */
-static csl_status order_before(csl_context *context, void *next) {
-    int next_captures = 0;
-    if (next)
-        CSL_TRY(CSL_DRIVER(context, cuStreamIsCapturing, next, &next_captures));
-    if (next == context->raw_stream || (context->capturing && !next_captures))
-        return CSL_OK;
-    if (next_captures && !context->capturing)
-        return wait_beside_capture(context);
+bool csl_is_seen_capturing(const csl_context *context) {
+    int capture = 0;
+    if (csl_owns_stream(context))
+        CSL_CALL_QUIETLY(context->cuda->home.driver, cuStreamIsCapturing, context->raw_stream,
+                         &capture);
+    return capture;
+}
 
-    void *event;
-    CSL_TRY(CSL_DRIVER(context, cuEventCreate, &event, NV_CU_EVENT_DISABLE_TIMING));
-    csl_status status = CSL_DRIVER(context, cuEventRecord, event, context->raw_stream);
-    if (status == CSL_OK)
-        status = CSL_DRIVER(context, cuStreamWaitEvent, next, event, 0);
-    CSL_CALL_QUIETLY(context->cuda->driver, cuEventDestroy_v2, event);
-    return status;
+/* Raw calls and replays leave no mark, so a stream that is surely still there gets a last one. */
+static void leave_stream(csl_context *context) {
+    bool had_raw_calls = !context->raw_stream && context->exposed && !is_barred(context);
+    struct csl_use use = {0};
+    /* A capture that has failed is no reason to stay on its stream. */
+    if (csl_owns_stream(context) || had_raw_calls)
+        csl_enter(&use, context, CSL_QUEUES, __func__);
+    csl_leave(&use);
 }
 
 csl_status csl_context_set_stream(csl_context *context, csl_stream *stream) {
     CSL_TRY(csl_context_check_stream(context, stream));
-    CSL_ENTER(context, CSL_QUEUES);
-    void *raw = csl_stream_raw(stream);
-    CSL_TRY(order_before(context, raw));
-    CSL_TRY(CSL_SPARSE(context, cusparseSetStream, raw));
+    CSL_ENTER(context, CSL_SETS);
+    leave_stream(context);
+    CSL_TRY(CSL_SPARSE(context, cusparseSetStream, csl_stream_raw(stream)));
     CSL_REPLACE(context->stream, stream);
-    context->raw_stream = raw;
-    return CSL_OK;
+    context->raw_stream = csl_stream_raw(stream);
+    context->moved = true;
+    return is_barred(context) ? CSL_OK : csl_join_stream(context);
 }
 
 csl_status csl_context_stream(csl_context *context, csl_stream **stream) {
     CSL_CLEAR_OUTPUT(stream);
-    CSL_ENTER(context, CSL_QUEUES);
+    CSL_ENTER(context, CSL_SETS);
     *stream = csl_retain(context->stream);
+    return CSL_OK;
+}
+
+csl_status csl_wait(csl_context *context) {
+    CSL_TRY(CSL_DRIVER(context, cuStreamSynchronize, context->raw_stream));
+    csl_timeline_caught_up(context->timeline);
     return CSL_OK;
 }
 
 csl_status csl_read(csl_context *context, nv_address from, void *to, size_t bytes) {
     if (bytes)
         CSL_TRY(CSL_DRIVER(context, cuMemcpyDtoHAsync_v2, to, from, bytes, context->raw_stream));
-    return CSL_DRIVER(context, cuStreamSynchronize, context->raw_stream);
+    return csl_wait(context);
 }

@@ -1,91 +1,93 @@
 #include "api/core/cuda.h"
+#include "api/core/process.h"
 #include "base/text.h"
 
 #include <csl/context.h>
 #include <csl/gpu.h>
-#include <pthread.h>
 
-/* Cheaper on every call than getpid. glibc drops the handler when our module is unloaded. */
-static atomic_uint forks;
-static atomic_bool counting_forks;
-
-static void count_fork(void) {
-    atomic_fetch_add(&forks, 1);
-}
-
-static bool is_inherited(const csl_cuda *cuda) {
-    return cuda->forks != atomic_load_explicit(&forks, memory_order_relaxed);
-}
-
-csl_status csl_visit_begin(struct csl_visit *visit, csl_cuda *cuda) {
-    if (is_inherited(cuda))
-        return CSL_FAIL(CSL_ERR_FORKED, "this object was made before a fork, and CUDA does not "
-                                        "work in the child; fork first, or exec");
-    void *current = NULL;
-    CSL_TRY(CSL_CALL(cuda->driver, cuCtxGetCurrent, &current));
-    if (current != cuda->raw) {
-        CSL_TRY(CSL_CALL(cuda->driver, cuCtxPushCurrent_v2, cuda->raw));
-        visit->pushed = cuda;
-    }
-    return CSL_OK;
-}
-
-bool csl_visit_begin_quietly(struct csl_visit *visit, csl_cuda *cuda) {
-    if (!cuda || is_inherited(cuda) ||
-        CSL_CALL_QUIETLY(cuda->driver, cuCtxPushCurrent_v2, cuda->raw) != 0)
-        return false;
-    visit->pushed = cuda;
-    return true;
-}
-
-void csl_visit_end(struct csl_visit *visit) {
-    void *popped;
-    if (visit->pushed)
-        CSL_CALL_QUIETLY(visit->pushed->driver, cuCtxPopCurrent_v2, &popped);
-    visit->pushed = NULL;
-}
+/* The share of the device's memory that the cache may hold at first. */
+enum { CACHE_DIVISOR = 16 };
 
 static void destroy(void *object) {
     csl_cuda *cuda = object;
-    struct csl_visit visit = {0};
-    /* In a child, the lock of the modules may be held by a thread that is not there. */
-    if (cuda->modules && !is_inherited(cuda))
-        csl_modules_leave(cuda->modules, csl_visit_begin_quietly(&visit, cuda));
-    csl_visit_end(&visit);
-    if (cuda->primary && !is_inherited(cuda))
-        CSL_CALL_QUIETLY(cuda->driver, cuDevicePrimaryCtxRelease_v2, cuda->device);
-    csl_release(cuda->driver);
+    if (cuda->site)
+        csl_site_leave(cuda->site);
+    if (cuda->primary && !csl_is_inherited(&cuda->home))
+        CSL_CALL_QUIETLY(cuda->home.driver, cuDevicePrimaryCtxRelease_v2, cuda->home.device);
+    csl_release(cuda->home.driver);
 }
 
 static void describe(const void *object, char *text, size_t size) {
     const csl_cuda *cuda = object;
     csl_append(text, size, "%s %p on device %d, compute capability %d.%d",
-               cuda->primary ? "primary" : "adopted", cuda->raw, cuda->device,
+               cuda->primary ? "primary" : "adopted", cuda->home.raw, cuda->home.device,
                cuda->capability / 10, cuda->capability % 10);
 }
 
 static const struct csl_class cuda_class = {"CUDA context", destroy, describe};
 
-static csl_status start(csl_cuda *cuda) {
-    /* Racing threads may each add a handler, which does no harm. */
-    if (!atomic_load(&counting_forks) && pthread_atfork(NULL, NULL, count_fork) != 0)
-        return CSL_FAIL_NO_MEMORY();
-    atomic_store(&counting_forks, true);
-    cuda->forks = atomic_load(&forks);
-    return csl_driver_start(&cuda->driver);
+static csl_status start(struct csl_home *home) {
+    CSL_TRY(csl_count_forks());
+    home->forks = csl_forks();
+    CSL_TRY(csl_driver_start(&home->driver));
+    /* All at once, since some are called under locks, which must not be held across dlsym. */
+#define NV_FUNCTION(name, ...) CSL_ID_##name,
+    static const unsigned ids[] = {
+#include "abi/driver.def"
+    };
+#undef NV_FUNCTION
+    for (size_t i = 0; i < CSL_COUNT(ids); i++)
+        csl_function_or_null(home->driver, ids[i]);
+    return CSL_OK;
+}
+
+csl_status csl_find_space(const struct csl_home *home, void *stream, struct csl_home *space) {
+    csl_library *driver = home->driver;
+    void *green = NULL;
+    *space = *home;
+    CSL_CALL_QUIETLY(driver, cuStreamGetGreenCtx, stream, &green);
+    if (green) {
+        /* A green context keeps the primary one alive. */
+        CSL_VISIT(home);
+        CSL_TRY(CSL_CALL(driver, cuCtxGetDevice, &space->device));
+        CSL_TRY(CSL_CALL(driver, cuDevicePrimaryCtxRetain, &space->raw, space->device));
+        CSL_CALL_QUIETLY(driver, cuDevicePrimaryCtxRelease_v2, space->device);
+    }
+    csl_home_identify(space);
+    return CSL_OK;
+}
+
+/* A question about the default stream would end the capture of any stream that blocks with it. */
+static csl_status find_own_space(csl_cuda *cuda) {
+    void *stream;
+    CSL_TRY(CSL_CALL(cuda->home.driver, cuStreamCreate, &stream, NV_CU_STREAM_NON_BLOCKING));
+    csl_status status = csl_find_space(&cuda->home, stream, &cuda->space);
+    CSL_CALL_QUIETLY(cuda->home.driver, cuStreamDestroy_v2, stream);
+    return status;
 }
 
 static csl_status prepare(csl_cuda *cuda) {
-    CSL_VISIT(cuda);
+    struct csl_home *home = &cuda->home;
+    csl_home_identify(home);
+    CSL_VISIT(home);
     csl_device_info info;
-    CSL_TRY(CSL_CALL(cuda->driver, cuCtxGetDevice, &cuda->device));
-    CSL_TRY(csl_device_query(cuda->device, &info));
+    int reads_host_pages = 0;
+    CSL_TRY(CSL_CALL(home->driver, cuCtxGetDevice, &home->device));
+    CSL_TRY(csl_device_query(home->device, &info));
+    CSL_TRY(CSL_CALL(home->driver, cuDeviceGetAttribute, &reads_host_pages,
+                     NV_CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES,
+                     home->device));
     cuda->capability = info.capability;
-    CSL_TRY(csl_modules_join(cuda->driver, &cuda->modules));
+    cuda->cache_limit = info.memory / CACHE_DIVISOR;
+    cuda->stages_host_pages = !reads_host_pages;
+    cuda->space = *home;
+    if (!cuda->primary)
+        CSL_TRY(find_own_space(cuda));
+    CSL_TRY(csl_site_join(home, cuda->cache_limit, &cuda->site));
     /* A driver that cannot compile must fail here, where callers choose their path. Nearly every
      * program needs this kernel. */
     void *function;
-    return csl_modules_get(cuda->modules, CSL_KERNEL_check_structure, 0, &function);
+    return csl_modules_get(&cuda->site->modules, home, CSL_KERNEL_check_structure, 0, &function);
 }
 
 csl_status csl_cuda_create(int device, csl_cuda **cuda) {
@@ -93,9 +95,10 @@ csl_status csl_cuda_create(int device, csl_cuda **cuda) {
     csl_device_info info;
     CSL_TRY(csl_device_query(device, &info));
     CSL_NEW(csl_cuda, made, &cuda_class);
-    CSL_TRY(start(made));
-    CSL_TRY(CSL_CALL(made->driver, cuDeviceGet, &made->device, device));
-    CSL_TRY(CSL_CALL(made->driver, cuDevicePrimaryCtxRetain, &made->raw, made->device));
+    struct csl_home *home = &made->home;
+    CSL_TRY(start(home));
+    CSL_TRY(CSL_CALL(home->driver, cuDeviceGet, &home->device, device));
+    CSL_TRY(CSL_CALL(home->driver, cuDevicePrimaryCtxRetain, &home->raw, home->device));
     made->primary = true;
     CSL_TRY(prepare(made));
     *cuda = csl_retain(made);
@@ -105,11 +108,12 @@ csl_status csl_cuda_create(int device, csl_cuda **cuda) {
 csl_status csl_cuda_adopt(void *cu_context, csl_cuda **cuda) {
     CSL_CLEAR_OUTPUT(cuda);
     CSL_NEW(csl_cuda, made, &cuda_class);
-    CSL_TRY(start(made));
-    made->raw = cu_context;
-    if (!made->raw)
-        CSL_TRY(CSL_CALL(made->driver, cuCtxGetCurrent, &made->raw));
-    CSL_REQUIRE(made->raw, "cu_context is NULL, and this thread has no current CUDA context");
+    struct csl_home *home = &made->home;
+    CSL_TRY(start(home));
+    home->raw = cu_context;
+    if (!home->raw)
+        CSL_TRY(CSL_CALL(home->driver, cuCtxGetCurrent, &home->raw));
+    CSL_REQUIRE(home->raw, "cu_context is NULL, and this thread has no current CUDA context");
     CSL_TRY(prepare(made));
     *cuda = csl_retain(made);
     return CSL_OK;
@@ -124,9 +128,9 @@ csl_status csl_cuda_current_or(int device, csl_cuda **cuda) {
 }
 
 void *csl_cuda_raw(const csl_cuda *cuda) {
-    return cuda ? cuda->raw : NULL;
+    return cuda ? cuda->home.raw : NULL;
 }
 
 int csl_cuda_device(const csl_cuda *cuda) {
-    return cuda ? cuda->device : -1;
+    return cuda ? cuda->home.device : -1;
 }

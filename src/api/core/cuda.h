@@ -1,18 +1,21 @@
-/* A CUDA context, with our kernels in it. */
+/* A CUDA context, and a stream in one. */
 #ifndef CSL_API_CUDA_H
 #define CSL_API_CUDA_H
 
-#include "api/core/modules.h"
-#include "api/core/object.h"
+#include "api/core/site.h"
+
+/* CU_STREAM_PER_THREAD, which names another stream on each thread. */
+#define CSL_PER_THREAD_STREAM ((void *)2)
 
 struct csl_cuda {
     struct csl_object object;
-    csl_library *driver;
-    void *raw;
-    int device, capability;
-    bool primary;   /* retained by us */
-    unsigned forks; /* how many forks lay behind the process that made it */
-    struct csl_modules *modules;
+    struct csl_home home;
+    struct csl_home space; /* whose memory it uses: its own, or if it is green the primary's */
+    int capability;
+    size_t cache_limit;     /* that a new heap gets */
+    bool primary;           /* retained by us */
+    bool stages_host_pages; /* a copy from pageable memory has read it by the time it returns */
+    struct csl_site *site;
 };
 
 struct csl_stream {
@@ -22,26 +25,21 @@ struct csl_stream {
     bool owned;
 };
 
-/* While one is open, its CUDA context is the thread's current one. */
-struct csl_visit {
-    csl_cuda *pushed;
-};
+/* Whether memory and streams of the one serve in the other. */
+static inline bool csl_shares_memory(const csl_cuda *one, const csl_cuda *other) {
+    return csl_is_same_home(&one->space, &other->space);
+}
 
-csl_status csl_visit_begin(struct csl_visit *visit, csl_cuda *cuda);
-void csl_visit_end(struct csl_visit *visit);
+/* The space of the CUDA context that a stream is in, given that context. */
+csl_status csl_find_space(const struct csl_home *home, void *stream, struct csl_home *space);
 
-/* For destructors, which leave the last error alone. False if CUDA must not be called. */
-bool csl_visit_begin_quietly(struct csl_visit *visit, csl_cuda *cuda);
-
-#define CSL_VISIT_VARIABLE __attribute__((cleanup(csl_visit_end))) struct csl_visit
-#define CSL_VISIT(cuda)                                                                            \
-    CSL_VISIT_VARIABLE visit = {0};                                                                \
-    CSL_TRY(csl_visit_begin(&visit, cuda))
+/* Frees all that is cached on its device, in a visit (cache.c). */
+void csl_give_back_memory(const csl_cuda *cuda);
 
 /* The thread's current CUDA context, or failing that the device's primary one. */
 csl_status csl_cuda_current_or(int device, csl_cuda **cuda);
 
-/* Wraps a stream that is known to be in this CUDA context. */
+/* Wraps a stream that is known to be in this CUDA context, without touching it. */
 csl_status csl_stream_wrap(csl_cuda *cuda, void *raw, csl_stream **stream);
 
 #endif

@@ -9,10 +9,14 @@ void csl_descriptor_free(struct csl_descriptor *descriptor) {
     descriptor->raw = NULL;
 }
 
-void csl_descriptor_free_on(const csl_context *context, struct csl_descriptor *descriptor) {
+void csl_descriptor_free_on(const csl_context *context, struct csl_descriptor *descriptor,
+                            bool is_used_by_work) {
     CSL_VISIT_VARIABLE visit = {0};
-    if (descriptor->raw && csl_visit_begin_quietly(&visit, context->cuda))
-        csl_descriptor_free(descriptor);
+    if (!descriptor->raw || !csl_visit_begin_quietly(&visit, &context->cuda->home))
+        return;
+    if (is_used_by_work)
+        csl_timeline_wait(context->timeline, csl_timeline_now(context->timeline));
+    csl_descriptor_free(descriptor);
 }
 
 void **csl_descriptor_reset(struct csl_descriptor *descriptor, csl_library *library,

@@ -15,8 +15,10 @@ struct csl_descriptor {
 void csl_descriptor_free(struct csl_descriptor *descriptor);
 #define CSL_AUTO_DESCRIPTOR __attribute__((cleanup(csl_descriptor_free))) struct csl_descriptor
 
-/* The same from a destructor, for an object that holds CUDA resources. */
-void csl_descriptor_free_on(const csl_context *context, struct csl_descriptor *descriptor);
+/* The same from a destructor, for an object that may hold CUDA resources. If queued work uses
+ * those, it first waits for the context. */
+void csl_descriptor_free_on(const csl_context *context, struct csl_descriptor *descriptor,
+                            bool is_used_by_work);
 
 /* Frees what it holds, and gives the place for a new object. */
 void **csl_descriptor_reset(struct csl_descriptor *descriptor, csl_library *library,

@@ -1,6 +1,10 @@
 #include "api/core/late.h"
 #include "api/core/buffer.h"
 
+csl_status csl_prepare_late(csl_context *context) {
+    return context->late_row ? CSL_OK : csl_buffer_create(context, CSL_I64, 1, &context->late_row);
+}
+
 csl_status csl_report_late(csl_context *context) {
     if (!context->late_armed)
         return CSL_OK;
@@ -21,6 +25,6 @@ csl_status csl_report_late(csl_context *context) {
 
 csl_status csl_context_synchronize(csl_context *context) {
     CSL_ENTER(context, CSL_WAITS);
-    CSL_TRY(CSL_DRIVER(context, cuStreamSynchronize, context->raw_stream));
+    CSL_TRY(csl_wait(context));
     return csl_report_late(context);
 }

@@ -4,6 +4,9 @@
 
 #include "api/core/context.h"
 
+/* For a plan that may have one to report. */
+csl_status csl_prepare_late(csl_context *context);
+
 /* Reports and clears a late error. It waits only if there can be one. */
 csl_status csl_report_late(csl_context *context);
 

@@ -9,13 +9,15 @@ _Static_assert(SAME(F16) && SAME(BF16) && SAME(F32) && SAME(F64) && SAME(C32) &&
 
 csl_status csl_preload(csl_context *context, enum csl_kernel kernel, unsigned variant) {
     void *function;
-    return csl_modules_get(context->cuda->modules, kernel, variant, &function);
+    return csl_modules_get(&context->cuda->site->modules, &context->cuda->home, kernel, variant,
+                           &function);
 }
 
 csl_status csl_launch_grid(csl_context *context, enum csl_kernel kernel, unsigned variant,
                            struct csl_grid grid, const void *arguments) {
     void *function;
-    CSL_TRY(csl_modules_get(context->cuda->modules, kernel, variant, &function));
+    CSL_TRY(csl_modules_get(&context->cuda->site->modules, &context->cuda->home, kernel, variant,
+                            &function));
     return CSL_DRIVER(context, cuLaunchKernel, function, grid.x, grid.y, grid.z, K_BLOCK, 1, 1,
                       grid.shared_bytes, context->raw_stream, (void **)&arguments, NULL);
 }
@@ -39,9 +41,9 @@ csl_status csl_convert_indices(csl_context *context, csl_buffer *to, const csl_b
                       .from = csl_indices(from, 0), .count = count, .add = add);
 }
 
-csl_status csl_new_indices(csl_context *context, csl_allocator *allocate, csl_type type,
-                           const csl_buffer *from, int64_t count, int64_t add, csl_buffer **made) {
-    CSL_TRY(allocate(context, type, count, made));
+csl_status csl_new_indices(csl_context *context, csl_type type, const csl_buffer *from,
+                           int64_t count, int64_t add, csl_buffer **made) {
+    CSL_TRY(csl_allocate(context, type, count, made));
     return csl_convert_indices(context, *made, from, count, add);
 }
 
@@ -75,7 +77,7 @@ csl_status csl_prefix_sum(csl_context *context, csl_buffer *numbers, int64_t *la
         total += counts[top + 1];
     }
     CSL_AUTO csl_buffer *sums = NULL;
-    CSL_TRY(csl_temporary(context, CSL_I64, total, &sums));
+    CSL_TRY(csl_allocate(context, CSL_I64, total, &sums));
     for (size_t i = 0; i < top; i++) {
         total -= counts[i + 1];
         levels[i + 1] = csl_address(sums, total);

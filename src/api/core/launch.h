@@ -43,8 +43,8 @@ csl_status csl_convert_indices(csl_context *context, csl_buffer *to, const csl_b
                                int64_t count, int64_t add);
 
 /* The same into a new buffer. */
-csl_status csl_new_indices(csl_context *context, csl_allocator *allocate, csl_type type,
-                           const csl_buffer *from, int64_t count, int64_t add, csl_buffer **made);
+csl_status csl_new_indices(csl_context *context, csl_type type, const csl_buffer *from,
+                           int64_t count, int64_t add, csl_buffer **made);
 
 /* to[i] = from[map[i]], or zero where that is -1, or from[i] if map is NULL. */
 csl_status csl_gather(csl_context *context, csl_buffer *to, const csl_buffer *from,

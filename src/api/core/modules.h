@@ -4,20 +4,22 @@
 #define CSL_API_MODULES_H
 
 #include "api/core/ptx.h"
+#include "api/core/visit.h"
 #include "kernels/product.h"
-#include "loader/call.h"
 
-struct csl_modules;
+#include <stdatomic.h>
 
-/* Those of the thread's current CUDA context, which all its users share. Any thread. */
-csl_status csl_modules_join(csl_library *driver, struct csl_modules **modules);
+/* It starts as zeros. */
+struct csl_modules {
+    _Atomic(struct module *) kernels[CSL_KERNEL_COUNT];
+};
 
-/* The last to leave unloads them, if their CUDA context could be made current. */
-void csl_modules_leave(struct csl_modules *modules, bool is_current);
+/* Loads a variant of a kernel unless it is loaded. Any thread, in a visit. The driver lets all of
+ * the device's work finish before it loads or unloads anything. */
+csl_status csl_modules_get(struct csl_modules *modules, const struct csl_home *home,
+                           enum csl_kernel kernel, unsigned variant, void **function);
 
-/* Loads a variant of a kernel unless it is loaded. Their CUDA context must be current. Any thread.
- */
-csl_status csl_modules_get(struct csl_modules *modules, enum csl_kernel kernel, unsigned variant,
-                           void **function);
+/* With no driver, it only forgets them. */
+void csl_modules_unload(struct csl_modules *modules, csl_library *driver);
 
 #endif

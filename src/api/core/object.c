@@ -6,6 +6,8 @@
 
 enum { OBJECT_MARK = 0x63736c21 };
 
+_Atomic(void (*)(const struct csl_object *object)) csl_before_held_release;
+
 static bool is_library(const void *object) {
     return *(const unsigned *)object != OBJECT_MARK;
 }
@@ -27,11 +29,32 @@ void *csl_retain(void *object) {
     return object;
 }
 
+/* Adds to the count unless it is at this value. */
+static bool count_unless(struct csl_object *object, int change, unsigned stop) {
+    unsigned count = atomic_load(&object->references);
+    while (count != stop &&
+           !atomic_compare_exchange_weak(&object->references, &count, count + (unsigned)change)) {
+    }
+    return count != stop;
+}
+
+bool csl_retain_if_alive(void *object) {
+    return count_unless(object, 1, 0);
+}
+
+bool csl_release_unless_last(void *object) {
+    return count_unless(object, -1, 1);
+}
+
 void csl_release(void *object) {
     struct csl_object *counted = object;
     if (!object || is_library(object)) {
         csl_library_release(object);
-    } else if (atomic_fetch_sub(&counted->references, 1) == 1) {
+        return;
+    }
+    if (atomic_load(&counted->graphs))
+        atomic_load (&csl_before_held_release)(counted);
+    if (atomic_fetch_sub(&counted->references, 1) == 1) {
         counted->class->destroy(object);
         free(object);
     }

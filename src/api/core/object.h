@@ -18,10 +18,21 @@ struct csl_object {
     unsigned mark; /* tells it from a csl_library, which starts with a function id */
     atomic_uint references;
     const struct csl_class *class;
+    atomic_uint graphs; /* how many of the references are held for graphs */
 };
+
+/* Runs before each release of an object that a graph holds, since no call tells us when one ends.
+ */
+extern _Atomic(void (*)(const struct csl_object *object)) csl_before_held_release;
 
 /* Zeroed, with one reference. NULL if memory ran out. */
 void *csl_object_new(const struct csl_class *class, size_t size);
+
+/* For a list that does not hold its objects: false if the last release has begun. */
+bool csl_retain_if_alive(void *object);
+
+/* False, with nothing done, if this reference is the last. */
+bool csl_release_unless_last(void *object);
 
 /* A variable that releases its object when it goes out of scope. */
 #define CSL_AUTO __attribute__((cleanup(csl_release_variable)))

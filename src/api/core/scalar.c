@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 static bool fits_float(double value) {
     return !isfinite(value) || (value <= FLT_MAX && value >= -FLT_MAX);
@@ -11,8 +12,6 @@ static bool fits_float(double value) {
 
 static csl_status convert(csl_scalar scalar, const char *name, csl_type type,
                           union csl_number *number) {
-    CSL_REQUIRE(!isnan(scalar.real) || !isnan(scalar.imag),
-                "%s is on the device, but its buffer is NULL", name);
     CSL_REQUIRE(csl_is_complex(type) || scalar.imag == 0,
                 "%s has an imaginary part, but the operation is in %s", name, csl_type_name(type));
     if (type == CSL_I32) {
@@ -30,9 +29,10 @@ static csl_status convert(csl_scalar scalar, const char *name, csl_type type,
     return CSL_OK;
 }
 
-static csl_status check_on_device(const csl_context *context, const csl_buffer *buffer,
-                                  const char *name, csl_type type) {
-    CSL_TRY(csl_check_buffer(context->cuda, buffer, 1, name));
+static csl_status check_on_device(const csl_context *context, csl_buffer *buffer, const char *name,
+                                  csl_type type) {
+    CSL_REQUIRE(buffer, "%s is on the device, but its buffer is NULL", name);
+    CSL_TRY(csl_admit_buffer(context, buffer, 1, name));
     return csl_require_type(name, buffer->type, type);
 }
 
@@ -40,14 +40,15 @@ csl_status csl_scalars_add(const csl_context *context, struct csl_scalars *scala
                            csl_scalar scalar, const char *name, csl_type type,
                            struct csl_extent output) {
     size_t i = scalars->count++;
+    csl_buffer *device = csl_buffer_of(scalar);
     scalars->type = type;
-    scalars->on_device[i] = scalar.device != NULL;
-    scalars->at[i] = scalar.device ? csl_pointer(scalar.device) : &scalars->host[i];
-    scalars->is_zero[i] = !scalar.device && scalar.real == 0 && scalar.imag == 0;
-    if (!scalar.device)
+    scalars->on_device[i] = device != NULL;
+    scalars->at[i] = device ? csl_pointer(device) : &scalars->host[i];
+    scalars->is_zero[i] = !device && scalar.real == 0 && scalar.imag == 0;
+    if (!device && !csl_asks_for_device(&scalar))
         return convert(scalar, name, type, &scalars->host[i]);
-    CSL_TRY(check_on_device(context, scalar.device, name, type));
-    return csl_require_apart(output, "the output", csl_extent_of(scalar.device, 1), name);
+    CSL_TRY(check_on_device(context, device, name, type));
+    return csl_require_apart(output, "the output", csl_extent_of(device, 1), name);
 }
 
 csl_status csl_scalars_of(const csl_context *context, struct csl_scalars *scalars, csl_scalar alpha,
@@ -79,9 +80,6 @@ csl_status csl_scalars_fetch(csl_context *context, struct csl_scalars *scalars) 
     for (size_t i = 0; i < scalars->count; i++) {
         if (!scalars->on_device[i])
             continue;
-        if (context->capturing)
-            return CSL_FAIL(CSL_ERR_UNSUPPORTED, "cuSPARSE takes only host scalars here, and one "
-                                                 "on the device cannot be fetched under capture");
         CSL_TRY(csl_read(context, (uintptr_t)scalars->at[i], &scalars->host[i],
                          csl_type_size(scalars->type)));
         scalars->at[i] = &scalars->host[i];
@@ -90,13 +88,22 @@ csl_status csl_scalars_fetch(csl_context *context, struct csl_scalars *scalars) 
     return CSL_OK;
 }
 
+struct k_scalar csl_scalar_for_kernel(const struct csl_scalars *scalars, size_t which) {
+    struct k_scalar scalar = {0};
+    if (scalars->on_device[which])
+        scalar.at = (uintptr_t)scalars->at[which];
+    else
+        memcpy(&scalar.low, &scalars->host[which], csl_size_of(scalars->type));
+    return scalar;
+}
+
 csl_status csl_check_result(const csl_context *context, const csl_scalar *result, csl_type type,
                             struct csl_extent x, struct csl_extent y) {
-    if (!result->device)
+    if (!csl_asks_for_device(result))
         return CSL_OK;
-    CSL_TRY(check_on_device(context, result->device, "result", type));
-    CSL_TRY(csl_require_apart(csl_extent_of(result->device, 1), "result", x, "x"));
-    return csl_require_apart(csl_extent_of(result->device, 1), "result", y, "y");
+    CSL_TRY(check_on_device(context, csl_buffer_of(*result), "result", type));
+    CSL_TRY(csl_require_apart(csl_extent_of(csl_buffer_of(*result), 1), "result", x, "x"));
+    return csl_require_apart(csl_extent_of(csl_buffer_of(*result), 1), "result", y, "y");
 }
 
 csl_status csl_give_result(csl_context *context, const union csl_number *number, csl_type type,

@@ -12,6 +12,20 @@ union csl_number {
 
 enum { CSL_SCALAR_SLOTS_SIZE = 2 * sizeof(union csl_number) };
 
+/* Of an input. */
+static inline csl_buffer *csl_buffer_of(csl_scalar scalar) {
+    return scalar.private_.buffer_;
+}
+
+/* Of a result, whose other bytes may be anything. */
+static inline bool csl_asks_for_device(const csl_scalar *result) {
+    return result->real == CSL_DEVICE_REAL_ && result->imag == CSL_DEVICE_IMAG_;
+}
+
+static inline csl_buffer *csl_result_buffer(const csl_scalar *result) {
+    return csl_asks_for_device(result) ? csl_buffer_of(*result) : NULL;
+}
+
 /* One or two scalars of one call. It points into itself, so it must not be copied. */
 struct csl_scalars {
     const void *at[2];
@@ -40,8 +54,12 @@ csl_status csl_scalars_unite(csl_context *context, struct csl_scalars *scalars,
 csl_status csl_scalars_apply(csl_context *context, struct csl_scalars *scalars,
                              const csl_buffer *slots);
 
-/* For calls that take host scalars only. It waits if one is on the device. */
+/* For calls that take host scalars only, and not for a plan's run. It waits if one is on the
+ * device. */
 csl_status csl_scalars_fetch(csl_context *context, struct csl_scalars *scalars);
+
+/* One of them as our kernels take it. */
+struct k_scalar csl_scalar_for_kernel(const struct csl_scalars *scalars, size_t which);
 
 /* Checks where a result is to go. Its inputs must lie apart from it. */
 csl_status csl_check_result(const csl_context *context, const csl_scalar *result, csl_type type,

@@ -114,8 +114,10 @@ static csl_status make_with_values(csl_context *context, csl_dnmat_fields fields
 static csl_status set_values(struct csl_dense *operand, csl_buffer *values) {
     CSL_NOT_NULL(operand);
     CSL_TRY(csl_check_replacement(operand->fields.values, values, operand->span, "values"));
+    CSL_TRY(csl_require_no_graph(operand, operand->is_vector ? "vector" : "matrix"));
     drop_descriptors(operand);
-    CSL_REPLACE(operand->fields.values, values);
+    csl_buffer_replace(&operand->fields.values, values);
+    csl_collect_gently();
     return CSL_OK;
 }
 
@@ -125,17 +127,18 @@ static csl_status lend(struct csl_dense *operand, bool writable, void **descript
     struct csl_view view = csl_view_of(operand, CSL_OP_NONE);
     CSL_AUTO_DESCRIPTOR made = {0};
     CSL_TRY(csl_view_describe(operand->library, &view, operand->is_vector, &made));
+    csl_buffer_const_raw(operand->fields.values);
     if (writable)
         csl_buffer_raw(operand->fields.values);
     *descriptor = csl_keep_descriptor(&operand->lent, &made);
     return CSL_OK;
 }
 
-csl_status csl_check_dense(const csl_context *context, const struct csl_dense *dense,
-                           const char *name) {
+csl_status csl_check_dense(const csl_context *context, struct csl_dense *dense, const char *name) {
     CSL_REQUIRE(dense, "%s is NULL", name);
     CSL_TRY(csl_check_buffer(context->cuda, dense->fields.values, 0, name));
-    return csl_check_library(context, dense->library, name);
+    CSL_TRY(csl_check_library(context, dense->library, name));
+    return csl_use_dense(context, dense);
 }
 
 static csl_dnmat_fields column(int64_t size, csl_buffer *values) {

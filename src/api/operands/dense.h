@@ -39,8 +39,13 @@ static inline struct csl_extent csl_dense_extent(const struct csl_dense *dense) 
 
 struct csl_view csl_view_of(const struct csl_dense *dense, csl_op op);
 
-/* Fails unless the operand is there, and belongs with the context. */
-csl_status csl_check_dense(const csl_context *context, const struct csl_dense *dense,
-                           const char *name);
+/* As csl_use_buffer. */
+static inline csl_status csl_use_dense(const csl_context *context, struct csl_dense *dense) {
+    CSL_TRY(csl_use_buffer(context, dense->fields.values));
+    return csl_use_object(context, dense);
+}
+
+/* The same, once the operand is seen to be there and to belong with the context. */
+csl_status csl_check_dense(const csl_context *context, struct csl_dense *dense, const char *name);
 
 #endif

@@ -1,7 +1,7 @@
 #include "api/operands/findings.h"
 
 csl_status csl_findings_begin(csl_context *context, csl_buffer **findings) {
-    CSL_TRY(csl_temporary(context, CSL_I8, sizeof(struct k_findings), findings));
+    CSL_TRY(csl_allocate(context, CSL_I8, sizeof(struct k_findings), findings));
     return csl_buffer_zero(context, *findings);
 }
 

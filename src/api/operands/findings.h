@@ -4,7 +4,7 @@
 
 #include "api/core/launch.h"
 
-/* A temporary, zeroed struct k_findings. */
+/* A new, zeroed struct k_findings. */
 csl_status csl_findings_begin(csl_context *context, csl_buffer **findings);
 
 /* Waits and reads it. *count gets the sum of its counts. */

@@ -9,6 +9,13 @@ void csl_fields_retain(const csl_spmat_fields *fields) {
     csl_retain(fields->values);
 }
 
+void csl_fields_lend(const csl_spmat_fields *fields) {
+    csl_buffer_const_raw(fields->offsets);
+    csl_buffer_const_raw(fields->row_indices);
+    csl_buffer_const_raw(fields->indices);
+    csl_buffer_const_raw(fields->values);
+}
+
 void csl_fields_release(csl_spmat_fields *fields) {
     csl_release(fields->offsets);
     csl_release(fields->row_indices);
@@ -52,6 +59,8 @@ csl_status csl_spmat_wrap(csl_context *context, const csl_spmat_fields *fields,
     csl_fields_retain(&checked);
     made->fields = checked;
     made->library = csl_retain(context->library);
+    atomic_init(&made->entries,
+                checked.format == CSL_SLICED_ELL ? checked.nnz : made->lengths.values);
     *matrix = csl_retain(made);
     return CSL_OK;
 }
@@ -60,13 +69,14 @@ csl_status csl_spmat_create(csl_context *context, const csl_spmat_fields *fields
                             csl_spmat **matrix) {
     CSL_CLEAR_OUTPUT(matrix);
     CSL_NOT_NULL(fields);
-    CSL_ENTER(context, CSL_WAITS);
+    CSL_ENTER(context, fields->skip_structure_check ? CSL_SETS : CSL_WAITS);
     CSL_REQUIRE_ENUM(fields->format, CSL_SLICED_ELL);
     csl_function known;
     CSL_TRY(csl_library_resolve(context->library, csl_traits(fields)->create, 0, &known));
     CSL_AUTO csl_spmat *made = NULL;
     CSL_TRY(csl_spmat_wrap(context, fields, &made));
-    CSL_TRY(csl_check_spmat(context, made, "the matrix"));
+    if (!fields->skip_structure_check)
+        CSL_TRY(csl_check_spmat(context, made, "the matrix"));
     *matrix = csl_retain(made);
     return CSL_OK;
 }
@@ -128,7 +138,8 @@ csl_status csl_spmat_set_buffers(csl_context *context, csl_spmat *matrix, csl_bu
                                  csl_buffer *row_indices, csl_buffer *indices, csl_buffer *values) {
     CSL_NOT_NULL(matrix);
     bool new_structure = offsets || row_indices || indices;
-    CSL_ENTER(context, new_structure ? CSL_WAITS : CSL_QUEUES);
+    bool checks = new_structure && !matrix->fields.skip_structure_check;
+    CSL_ENTER(context, checks ? CSL_WAITS : CSL_SETS);
     csl_spmat_fields f = matrix->fields;
     CSL_TRY(substitute(&f.offsets, offsets, "offsets"));
     CSL_TRY(substitute(&f.row_indices, row_indices, "row_indices"));
@@ -136,7 +147,8 @@ csl_status csl_spmat_set_buffers(csl_context *context, csl_spmat *matrix, csl_bu
     CSL_TRY(substitute(&f.values, values, "values"));
     CSL_AUTO csl_spmat *trial = NULL;
     CSL_TRY(csl_spmat_wrap(context, &f, &trial));
-    if (new_structure)
+    CSL_TRY(csl_require_no_graph(matrix, "matrix"));
+    if (checks)
         CSL_TRY(csl_check_spmat(context, trial, "the matrix"));
 
     uint64_t structure = csl_structure_stamp(matrix) + new_structure;
@@ -149,9 +161,12 @@ csl_status csl_spmat_set_buffers(csl_context *context, csl_spmat *matrix, csl_bu
         atomic_store(&matrix->longest_row, atomic_load(&trial->longest_row));
     }
     drop_descriptors(matrix);
-    /* The trial takes the old buffers with it. */
-    trial->fields = matrix->fields;
-    matrix->fields = f;
+    csl_buffer_replace(&matrix->fields.offsets, f.offsets);
+    csl_buffer_replace(&matrix->fields.row_indices, f.row_indices);
+    csl_buffer_replace(&matrix->fields.indices, f.indices);
+    csl_buffer_replace(&matrix->fields.values, f.values);
+    if (!csl_is_seen_capturing(context))
+        csl_collect_gently();
     return CSL_OK;
 }
 
@@ -170,6 +185,7 @@ csl_status csl_spmat_const_raw(csl_spmat *matrix, const void **descriptor) {
     CSL_NOT_NULL(matrix);
     CSL_AUTO_DESCRIPTOR made = {0};
     CSL_TRY(csl_fields_describe(matrix->library, &matrix->fields, &made));
+    csl_fields_lend(&matrix->fields);
     *descriptor = csl_keep_descriptor(&matrix->lent, &made);
     return CSL_OK;
 }

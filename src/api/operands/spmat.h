@@ -69,16 +69,21 @@ csl_status csl_fields_describe(csl_library *library, const csl_spmat_fields *fie
                                struct csl_descriptor *descriptor);
 
 void csl_fields_retain(const csl_spmat_fields *fields);
+void csl_fields_lend(const csl_spmat_fields *fields); /* to streams that we do not know */
 void csl_fields_release(csl_spmat_fields *fields);
 
 /* A matrix whose structure is checked when it is first used. */
 csl_status csl_spmat_wrap(csl_context *context, const csl_spmat_fields *fields, csl_spmat **matrix);
 
 /* Fails unless the operand is there, belongs with the context and has a valid structure. It waits
- * if the structure has to be checked again (structure.c). */
+ * if the structure has to be checked again. Also does as csl_use_buffer (structure.c). */
 csl_status csl_check_spmat(csl_context *context, csl_spmat *matrix, const char *name);
 
-/* The same, and it must not be a batch. */
+/* The same for an operation that can do without the findings: where the caller vouches for the
+ * structure, the matrix may be left without CSL_CHECKED. */
+csl_status csl_admit_spmat(csl_context *context, csl_spmat *matrix, const char *name);
+
+/* csl_check_spmat, and it must not be a batch. */
 csl_status csl_check_single(csl_context *context, csl_spmat *matrix, const char *name);
 
 /* What the rows of CSR are like. */
@@ -88,8 +93,10 @@ struct csl_profile {
     bool banded;   /* most have them within K_BAND of the diagonal */
 };
 
-/* Of a checked matrix, as it is stored. */
+/* As it is stored. If it is not checked, the worst that it could be. */
 static inline struct csl_profile csl_spmat_profile(const csl_spmat *matrix) {
+    if (!csl_spmat_is(matrix, CSL_CHECKED))
+        return (struct csl_profile){matrix->lengths.indices};
     return (struct csl_profile){atomic_load(&matrix->longest_row),
                                 csl_spmat_is(matrix, CSL_COHERENT),
                                 csl_spmat_is(matrix, CSL_BANDED)};

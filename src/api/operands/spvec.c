@@ -47,7 +47,7 @@ static csl_status check_distinct(csl_context *context, const csl_spvec_fields *f
     struct k_findings found;
     int64_t unused;
     CSL_TRY(csl_findings_begin(context, &findings));
-    CSL_TRY(csl_temporary(context, CSL_I32, f->size / 32 + 1, &seen));
+    CSL_TRY(csl_allocate(context, CSL_I32, f->size / 32 + 1, &seen));
     CSL_TRY(csl_buffer_zero(context, seen));
     CSL_TRY(CSL_LAUNCH(context, find_repeat, .findings = findings->address, .seen = seen->address,
                        .indices = csl_indices(f->indices, 0), .count = f->nnz, .base = f->base));
@@ -63,8 +63,10 @@ csl_status csl_check_spvec(csl_context *context, csl_spvec *vector, const char *
                            bool distinct) {
     CSL_REQUIRE(vector, "%s is NULL", name);
     const csl_spvec_fields *f = &vector->fields;
-    CSL_TRY(csl_check_buffer(context->cuda, f->values, 0, name));
+    CSL_TRY(csl_admit_buffer(context, f->values, 0, name));
     CSL_TRY(csl_check_library(context, vector->library, name));
+    CSL_TRY(csl_use_buffer(context, f->indices));
+    CSL_TRY(csl_use_object(context, vector));
     uint64_t now = csl_writes(f->indices) + 1;
     if (atomic_load(distinct ? &vector->distinct_at : &vector->valid_at) == now &&
         !csl_is_unsteady(f->indices))
@@ -119,8 +121,10 @@ csl_buffer *csl_spvec_values(const csl_spvec *vector) {
 csl_status csl_spvec_set_values(csl_spvec *vector, csl_buffer *values) {
     CSL_NOT_NULL(vector);
     CSL_TRY(csl_check_replacement(vector->fields.values, values, vector->fields.nnz, "values"));
+    CSL_TRY(csl_require_no_graph(vector, "vector"));
     drop_descriptors(vector);
-    CSL_REPLACE(vector->fields.values, values);
+    csl_buffer_replace(&vector->fields.values, values);
+    csl_collect_gently();
     return CSL_OK;
 }
 
@@ -137,6 +141,8 @@ csl_status csl_spvec_const_raw(csl_spvec *vector, const void **descriptor) {
     CSL_NOT_NULL(vector);
     CSL_AUTO_DESCRIPTOR made = {0};
     CSL_TRY(csl_spvec_describe(vector->library, &vector->fields, &made));
+    csl_buffer_const_raw(vector->fields.indices);
+    csl_buffer_const_raw(vector->fields.values);
     *descriptor = csl_keep_descriptor(&vector->lent, &made);
     return CSL_OK;
 }

@@ -135,15 +135,36 @@ static csl_status check_structure(csl_context *context, csl_spmat *matrix, const
     return CSL_OK;
 }
 
-csl_status csl_check_spmat(csl_context *context, csl_spmat *matrix, const char *name) {
+static csl_status admit(csl_context *context, csl_spmat *matrix, const char *name) {
     CSL_REQUIRE(matrix, "%s is NULL", name);
-    CSL_TRY(csl_check_buffer(context->cuda, matrix->fields.values, 0, name));
+    const csl_spmat_fields *f = &matrix->fields;
+    CSL_TRY(csl_admit_buffer(context, f->values, 0, name));
     CSL_TRY(csl_check_library(context, matrix->library, name));
+    CSL_TRY(csl_use_buffer(context, f->offsets));
+    CSL_TRY(csl_use_buffer(context, f->row_indices));
+    return csl_use_buffer(context, f->indices);
+}
+
+static bool are_current(const csl_spmat *matrix, uint64_t findings) {
+    return findings & CSL_CHECKED && findings >> CSL_FINDING_BITS == csl_structure_stamp(matrix) &&
+           !csl_structure_is_unsteady(matrix);
+}
+
+csl_status csl_check_spmat(csl_context *context, csl_spmat *matrix, const char *name) {
+    CSL_TRY(admit(context, matrix, name));
+    return are_current(matrix, atomic_load(&matrix->findings))
+               ? CSL_OK
+               : check_structure(context, matrix, name);
+}
+
+/* Only the check can count the entries of Blocked-ELL. */
+csl_status csl_admit_spmat(csl_context *context, csl_spmat *matrix, const char *name) {
+    if (!matrix || !matrix->fields.skip_structure_check || matrix->fields.format == CSL_BLOCKED_ELL)
+        return csl_check_spmat(context, matrix, name);
     uint64_t findings = atomic_load(&matrix->findings);
-    if (findings & CSL_CHECKED && findings >> CSL_FINDING_BITS == csl_structure_stamp(matrix) &&
-        !csl_structure_is_unsteady(matrix))
-        return CSL_OK;
-    return check_structure(context, matrix, name);
+    if (!are_current(matrix, findings))
+        atomic_compare_exchange_strong(&matrix->findings, &findings, 0);
+    return admit(context, matrix, name);
 }
 
 csl_status csl_check_single(csl_context *context, csl_spmat *matrix, const char *name) {

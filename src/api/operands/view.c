@@ -30,6 +30,26 @@ csl_status csl_view_zero(csl_context *context, const struct csl_view *view) {
     return csl_view_copy(context, view, &(struct csl_view){.type = view->type});
 }
 
+struct k_dense csl_view_for_kernel(const struct csl_view *v) {
+    k_int size = (k_int)csl_size_of(v->type);
+    return (struct k_dense){.at = v->address,
+                            .row_step = csl_row_step(v) * size,
+                            .col_step = csl_col_step(v) * size,
+                            .batch_step = v->batch_count > 1 ? v->batch_stride * size : 0,
+                            .type = v->type};
+}
+
+/* As the product of a matrix with no entries. */
+csl_status csl_view_scale(csl_context *context, const struct csl_view *v,
+                          const struct csl_scalars *scalars, size_t which) {
+    if (scalars->is_zero[which] && csl_view_is_packed(v) && v->batch_count == 1)
+        return CSL_DRIVER(context, cuMemsetD8Async, v->address, 0,
+                          csl_bytes(v->type, v->rows * v->cols), context->raw_stream);
+    return CSL_LAUNCH(context, multiply, .a = {.rows = v->rows, .layout = K_COMPRESSED},
+                      .c = csl_view_for_kernel(v), .beta = csl_scalar_for_kernel(scalars, which),
+                      .cols = v->cols, .batch = v->batch_count, .sum_type = (int)scalars->type);
+}
+
 csl_status csl_view_describe(csl_library *library, const struct csl_view *view, bool as_vector,
                              struct csl_descriptor *descriptor) {
     void *values = (void *)(uintptr_t)view->address;

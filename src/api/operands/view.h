@@ -3,6 +3,7 @@
 #define CSL_API_VIEW_H
 
 #include "api/core/descriptor.h"
+#include "api/core/scalar.h"
 
 /* A transposed matrix is the same memory in the other order. */
 struct csl_view {
@@ -37,6 +38,12 @@ static inline bool csl_view_is_vector(const struct csl_view *view) {
 }
 
 csl_status csl_view_zero(csl_context *context, const struct csl_view *view);
+
+struct k_dense csl_view_for_kernel(const struct csl_view *view);
+
+/* Multiplies it by one of the scalars. With a zero, what it held is ignored. */
+csl_status csl_view_scale(csl_context *context, const struct csl_view *view,
+                          const struct csl_scalars *scalars, size_t which);
 
 /* Fills `to` from the same places in `from`, conjugating if from says so. */
 csl_status csl_view_copy(csl_context *context, const struct csl_view *to,

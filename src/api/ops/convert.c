@@ -4,7 +4,7 @@
 
 #include <csl/convert.h>
 
-static csl_status unshare(csl_context *context, csl_buffer **buffer, int64_t count) {
+static csl_status make_private(csl_context *context, csl_buffer **buffer, int64_t count) {
     CSL_AUTO csl_buffer *copy = NULL;
     CSL_TRY(csl_allocate(context, (*buffer)->type, count, &copy));
     CSL_TRY(csl_gather(context, copy, *buffer, NULL, count, false));
@@ -22,8 +22,8 @@ static csl_status convert(csl_context *context, csl_spmat *A, csl_op op, csl_for
     CSL_TRY((sum ? csl_sparse_summed : csl_sparse_rows)(context, A, by_rows, needs, &copy));
     /* COO drops the offsets, so A's own will do. */
     if (!copy.is_copy) {
-        CSL_TRY(unshare(context, &copy.fields.indices, copy.fields.nnz));
-        CSL_TRY(unshare(context, &copy.fields.values, copy.fields.nnz));
+        CSL_TRY(make_private(context, &copy.fields.indices, copy.fields.nnz));
+        CSL_TRY(make_private(context, &copy.fields.values, copy.fields.nnz));
     }
     csl_buffer *values = copy.fields.values;
     if (csl_plain_op(op, values->type) == CSL_OP_CONJUGATE_TRANSPOSE)

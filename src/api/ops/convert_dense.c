@@ -1,6 +1,7 @@
 /* Conversions between sparse and dense. */
 #include "api/core/defects.h"
 #include "api/core/launch.h"
+#include "api/core/room.h"
 #include "api/operands/dense.h"
 #include "api/prepare/port.h"
 #include "api/prepare/sparse.h"
@@ -8,7 +9,7 @@
 
 #include <csl/convert.h>
 
-static csl_status check_dense(const csl_context *context, const struct csl_dense *D) {
+static csl_status check_dense(const csl_context *context, struct csl_dense *D) {
     CSL_TRY(csl_check_dense(context, D, "D"));
     CSL_REQUIRE(D->fields.batch_count == 1, "D is a batch, which only SpMM takes");
     CSL_REQUIRE(csl_is_floating(csl_dense_type(D)), "D is %s, but must have a floating type",
@@ -23,11 +24,12 @@ static csl_status spread(csl_context *context, const csl_spmat_fields *rows,
     size_t bytes = 0;
     CSL_TRY(csl_fields_describe(context->library, rows, &a));
     CSL_TRY(csl_port_describe(context, port, false, false));
-    CSL_TRY(CSL_SPARSE(context, cusparseSparseToDense_bufferSize, a.raw, port->descriptor.raw,
-                       NV_CUSPARSE_SPARSETODENSE_ALG_DEFAULT, &bytes));
-    CSL_TRY(csl_workspace(context, csl_temporary, bytes, &workspace));
-    return CSL_SPARSE(context, cusparseSparseToDense, a.raw, port->descriptor.raw,
-                      NV_CUSPARSE_SPARSETODENSE_ALG_DEFAULT, csl_pointer(workspace));
+    CSL_TRY(CSL_SPARSE_WITH_ROOM(context, cusparseSparseToDense_bufferSize, a.raw,
+                                 port->descriptor.raw, NV_CUSPARSE_SPARSETODENSE_ALG_DEFAULT,
+                                 &bytes));
+    CSL_TRY(csl_allocate_bytes(context, bytes, &workspace));
+    return CSL_SPARSE_WITH_ROOM(context, cusparseSparseToDense, a.raw, port->descriptor.raw,
+                                NV_CUSPARSE_SPARSETODENSE_ALG_DEFAULT, csl_pointer(workspace));
 }
 
 csl_status csl_spmat_to_dense(csl_context *context, csl_spmat *A, csl_dnmat *D) {
@@ -52,7 +54,7 @@ csl_status csl_spmat_to_dense(csl_context *context, csl_spmat *A, csl_dnmat *D) 
         return csl_view_zero(context, &view);
     /* cuSPARSE would clear the padding too. */
     CSL_AUTO_PORT port = {.needs_alignment = csl_has_defect(context, CSL_DEFECT_MATRIX_ALIGNMENT)};
-    CSL_TRY(csl_port_open(context, csl_temporary, &port, &view,
+    CSL_TRY(csl_port_open(context, &port, &view,
                           csl_view_is_packed(&view) ? CSL_IN_PLACE : csl_stage_as(view.row_major)));
     CSL_TRY(spread(context, &rows.fields, &port));
     return csl_port_unload(context, &port, &view);
@@ -62,8 +64,7 @@ csl_status csl_spmat_to_dense(csl_context *context, csl_spmat *A, csl_dnmat *D) 
  * NaN. */
 static csl_status collect(csl_context *context, const struct csl_view *view, csl_spmat_fields *f) {
     CSL_AUTO csl_buffer *counts = NULL;
-    CSL_TRY(
-        csl_temporary(context, CSL_I64, view->rows * K_PARTS(view->cols, K_CHUNK) + 1, &counts));
+    CSL_TRY(csl_allocate(context, CSL_I64, view->rows * K_PARTS(view->cols, K_CHUNK) + 1, &counts));
     struct k_count_nonzeros arguments = {.counts = counts->address,
                                          .from = view->address,
                                          .rows = view->rows,

@@ -1,4 +1,6 @@
 /* IC(0) and ILU(0). */
+#include "api/core/launch.h"
+#include "api/core/room.h"
 #include "api/prepare/diagonal.h"
 #include "api/prepare/sparse.h"
 
@@ -10,7 +12,7 @@
 static const struct method {
     const char *name, *bad_pivot;
     bool lower_only;
-    unsigned create, destroy, zero_pivot;
+    unsigned create, destroy;
     struct steps {
         unsigned measure, analyse, factor;
     } by_type[4];
@@ -19,7 +21,6 @@ static const struct method {
          true,
          CSL_ID_cusparseCreateCsric02Info,
          CSL_ID_cusparseDestroyCsric02Info,
-         CSL_ID_cusparseXcsric02_zeroPivot,
          {IDS(cusparseScsric02), IDS(cusparseDcsric02), IDS(cusparseCcsric02),
           IDS(cusparseZcsric02)}},
   ilu0 = {"ILU(0)",
@@ -27,52 +28,67 @@ static const struct method {
           false,
           CSL_ID_cusparseCreateCsrilu02Info,
           CSL_ID_cusparseDestroyCsrilu02Info,
-          CSL_ID_cusparseXcsrilu02_zeroPivot,
           {IDS(cusparseScsrilu02), IDS(cusparseDcsrilu02), IDS(cusparseCcsrilu02),
            IDS(cusparseZcsrilu02)}};
 
-/* Factors narrow CSR in place. *pivot is the first row that cuSPARSE objects to, or -1. */
+/* From here on, an analysis that is kept is worth shrinking. */
+enum { MANY_ROWS = 1 << 16 };
+
+#define ARGUMENTS(rows, nnz)                                                                       \
+    context->handle, (int)(rows), (int)(nnz), general.raw, csl_pointer(f->values),                 \
+        csl_pointer(f->offsets), csl_pointer(f->indices), info
+#define WORK NV_CUSPARSE_SOLVE_POLICY_USE_LEVEL, csl_pointer(workspace)
+
+/* Factors narrow CSR in place, and waits. *row is the first bad pivot, or -1. cuSPARSE's own report
+ * would synchronise the CUDA context, and misses a pivot that is NaN or has overflowed. */
 static csl_status factor_in_place(csl_context *context, const struct method *method,
-                                  const csl_spmat_fields *f, int *pivot) {
+                                  const csl_spmat_fields *f, void *info, int64_t *row) {
     csl_library *library = context->library;
     const struct steps *steps = &method->by_type[f->values->type - CSL_F32];
     CSL_AUTO_DESCRIPTOR general = {0};
-    CSL_AUTO_DESCRIPTOR info = {0};
+    CSL_AUTO csl_buffer *diagonal = NULL;
+    CSL_AUTO csl_buffer *originals = NULL;
     CSL_AUTO csl_buffer *workspace = NULL;
     int bytes = 0;
+    CSL_TRY(csl_find_diagonal(context, f, &diagonal));
+    if (!f->nnz)
+        return csl_find_singular_row(context, diagonal, f->values, true, NULL, row);
+    if (method->lower_only) {
+        CSL_TRY(csl_allocate(context, f->values->type, f->rows, &originals));
+        CSL_TRY(csl_gather(context, originals, f->values, diagonal, f->rows, false));
+    }
     CSL_TRY(CSL_CALL(library, cusparseCreateMatDescr,
                      CSL_INTO(&general, library, cusparseDestroyMatDescr)));
-    CSL_TRY(CSL_CALL_LIKE(library, cusparseCreateCsric02Info, method->create,
-                          csl_descriptor_reset(&info, library, method->destroy)));
-#define ARGUMENTS                                                                                  \
-    context->handle, (int)f->rows, (int)f->nnz, general.raw, csl_pointer(f->values),               \
-        csl_pointer(f->offsets), csl_pointer(f->indices), info.raw
-    CSL_TRY(CSL_CALL_LIKE(library, cusparseDcsric02_bufferSize, steps->measure, ARGUMENTS, &bytes));
-    CSL_TRY(csl_temporary(context, CSL_I8, bytes, &workspace));
-    CSL_TRY(CSL_CALL_LIKE(library, cusparseDcsric02_analysis, steps->analyse, ARGUMENTS,
-                          NV_CUSPARSE_SOLVE_POLICY_USE_LEVEL, csl_pointer(workspace)));
-    CSL_TRY(CSL_CALL_LIKE(library, cusparseDcsric02, steps->factor, ARGUMENTS,
-                          NV_CUSPARSE_SOLVE_POLICY_USE_LEVEL, csl_pointer(workspace)));
-#undef ARGUMENTS
-    csl_status status = CSL_CALL_LIKE(library, cusparseXcsric02_zeroPivot, method->zero_pivot,
-                                      context->handle, info.raw, pivot);
-    bool found = status && csl_last_nvidia_code() == NV_CUSPARSE_STATUS_ZERO_PIVOT;
-    return found ? CSL_OK : status;
+    CSL_TRY(csl_require_room(context, 0));
+    CSL_TRY(CSL_CALL_LIKE(library, cusparseDcsric02_bufferSize, steps->measure,
+                          ARGUMENTS(f->rows, f->nnz), &bytes));
+    CSL_TRY(csl_allocate(context, CSL_I8, bytes, &workspace));
+    CSL_TRY(csl_require_room(context, csl_levels_bytes(f->rows)));
+    CSL_TRY(CSL_CALL_LIKE(library, cusparseDcsric02_analysis, steps->analyse,
+                          ARGUMENTS(f->rows, f->nnz), WORK));
+    CSL_TRY(
+        CSL_CALL_LIKE(library, cusparseDcsric02, steps->factor, ARGUMENTS(f->rows, f->nnz), WORK));
+    CSL_TRY(csl_find_singular_row(context, diagonal, f->values, true, originals, row));
+    if (!method->lower_only || f->rows < MANY_ROWS || *row == 0)
+        return CSL_OK;
+    /* A new analysis frees the old, and the first row of a triangle is a matrix of its own. */
+    return CSL_CALL_LIKE(library, cusparseDcsric02_analysis, steps->analyse, ARGUMENTS(1, 1), WORK);
 }
 
-/* *row is the first bad pivot, or -1. */
-static csl_status factor_checked(csl_context *context, const struct method *method,
-                                 const csl_spmat_fields *f, int64_t *row) {
-    CSL_AUTO csl_buffer *diagonal = NULL;
-    int pivot = -1;
-    CSL_TRY(csl_find_diagonal(context, csl_temporary, f, &diagonal));
-    if (f->nnz)
-        CSL_TRY(factor_in_place(context, method, f, &pivot));
-    /* cuSPARSE does not report a pivot that is NaN or has overflowed. */
-    CSL_TRY(csl_find_singular_row(context, diagonal, f->values, true, row));
-    if (pivot >= 0 && (*row < 0 || pivot < *row))
-        *row = pivot;
-    return CSL_OK;
+/* Destroying IC(0)'s analysis synchronises the CUDA context, so it is kept for the next. */
+static csl_status factor_with_info(csl_context *context, const struct method *method,
+                                   const csl_spmat_fields *f, int64_t *row) {
+    csl_library *library = context->library;
+    CSL_AUTO_DESCRIPTOR info = {0};
+    struct csl_spare *spare = NULL;
+    CSL_TRY(
+        method->lower_only
+            ? csl_spare_take(context->cuda->site, library, method->create, method->destroy, &spare)
+            : CSL_CALL_LIKE(library, cusparseCreateCsric02Info, method->create,
+                            csl_descriptor_reset(&info, library, method->destroy)));
+    csl_status status = factor_in_place(context, method, f, spare ? spare->raw : info.raw, row);
+    csl_spare_give(context->cuda->site, spare);
+    return status;
 }
 
 static csl_status factor(csl_context *context, const struct method *method, csl_spmat *A,
@@ -87,7 +103,7 @@ static csl_status factor(csl_context *context, const struct method *method, csl_
     if (method->lower_only)
         CSL_TRY(csl_sparse_keep_lower(context, &rows));
     int64_t row;
-    CSL_TRY(factor_checked(context, method, &rows.fields, &row));
+    CSL_TRY(factor_with_info(context, method, &rows.fields, &row));
     if (row >= 0)
         return CSL_FAIL(CSL_ERR_SINGULAR, "%s of A breaks down: the pivot in row %" PRId64 " is %s",
                         method->name, row, method->bad_pivot);

@@ -1,5 +1,6 @@
 /* SDDMM: a dense product, computed only at the entries of a sparse matrix. */
 #include "api/core/defects.h"
+#include "api/core/room.h"
 #include "api/prepare/plan.h"
 #include "api/prepare/sparse.h"
 #include "base/text.h"
@@ -46,6 +47,8 @@ static void factors_of(const struct sddmm *s, struct csl_view a, struct csl_view
 static csl_status call(const struct sddmm *s, unsigned id, const void *alpha, const void *beta,
                        void *last) {
     csl_context *context = s->plan.context;
+    CSL_TRY(CSL_REQUIRE_ROOM_ONCE(context, id, s->preprocessed, csl_sparse_kind(&s->sparse),
+                                  csl_port_kind(&s->left), csl_port_kind(&s->right)));
     return CSL_CALL_LIKE(context->library, cusparseSDDMM, id, context->handle,
                          csl_nv_op(s->left.op), csl_nv_op(s->right.op), alpha,
                          s->left.descriptor.raw, s->right.descriptor.raw, beta, s->c.raw,
@@ -57,7 +60,7 @@ static csl_status open_port(struct sddmm *s, struct csl_port *port, const struct
     csl_context *context = s->plan.context;
     port->needs_alignment = csl_has_defect(context, CSL_DEFECT_MATRIX_ALIGNMENT);
     port->spare_row = s->no_terms;
-    CSL_TRY(csl_port_open(context, s->plan.allocate, port, view, CSL_IN_PLACE));
+    CSL_TRY(csl_port_open(context, port, view, CSL_IN_PLACE));
     return csl_port_describe(context, port, false, false);
 }
 
@@ -83,9 +86,9 @@ static csl_status prepare(struct sddmm *s) {
     csl_sparse_share(plan->operands.matrix, &s->sparse);
     CSL_TRY(csl_fields_describe(plan->context->library, &s->sparse.fields, &s->c));
     CSL_TRY(call(s, CSL_ID_cusparseSDDMM_bufferSize, one, one, &bytes));
-    CSL_TRY(csl_workspace(plan->context, plan->allocate, bytes, &s->workspace));
+    CSL_TRY(csl_allocate_bytes(plan->context, bytes, &s->workspace));
     plan->memory = bytes + csl_held_bytes(s->left.stage) + csl_held_bytes(s->right.stage);
-    s->preprocessed = csl_plan_is_lasting(plan) && !is_too_tall(plan->context, &s->sparse.fields);
+    s->preprocessed = plan->lasting && !is_too_tall(plan->context, &s->sparse.fields);
     if (!s->preprocessed)
         return CSL_OK;
     return call(s, CSL_ID_cusparseSDDMM_preprocess, one, one, csl_pointer(s->workspace));

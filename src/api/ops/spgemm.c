@@ -1,5 +1,6 @@
 /* SpGEMM, and what to do when it runs out of resources. */
 #include "api/core/launch.h"
+#include "api/core/room.h"
 #include "api/core/scalar.h"
 #include "api/prepare/sparse.h"
 #include "api/prepare/unfilled.h"
@@ -42,27 +43,27 @@ static csl_status multiply(const struct job *job, const csl_spmat_fields *a, int
     NV_CUSPARSE_OPERATION_NON_TRANSPOSE, NV_CUSPARSE_OPERATION_NON_TRANSPOSE, job->alpha,          \
         left.raw, right.raw, job->beta, result.raw, csl_nv_type(type), algorithm, state.raw
     size_t bytes = 0;
-    CSL_TRY(CSL_SPARSE(context, cusparseSpGEMM_workEstimation, ARGUMENTS, &bytes, NULL));
-    CSL_TRY(csl_workspace(context, csl_temporary, bytes, &estimation));
-    CSL_TRY(CSL_SPARSE(context, cusparseSpGEMM_workEstimation, ARGUMENTS, &bytes,
-                       csl_pointer(estimation)));
+    CSL_TRY(CSL_SPARSE_WITH_ROOM(context, cusparseSpGEMM_workEstimation, ARGUMENTS, &bytes, NULL));
+    CSL_TRY(csl_allocate_bytes(context, bytes, &estimation));
+    CSL_TRY(CSL_SPARSE_WITH_ROOM(context, cusparseSpGEMM_workEstimation, ARGUMENTS, &bytes,
+                                 csl_pointer(estimation)));
     bytes = 0;
     if (algorithm >= NV_CUSPARSE_SPGEMM_ALG2) {
         CSL_AUTO csl_buffer *sizing = NULL;
         size_t sizing_bytes = 0;
-        CSL_TRY(CSL_SPARSE(context, cusparseSpGEMM_estimateMemory, ARGUMENTS, CHUNK_FRACTION,
-                           &sizing_bytes, NULL, NULL));
-        CSL_TRY(csl_workspace(context, csl_temporary, sizing_bytes, &sizing));
-        CSL_TRY(CSL_SPARSE(context, cusparseSpGEMM_estimateMemory, ARGUMENTS, CHUNK_FRACTION,
-                           &sizing_bytes, csl_pointer(sizing), &bytes));
+        CSL_TRY(CSL_SPARSE_WITH_ROOM(context, cusparseSpGEMM_estimateMemory, ARGUMENTS,
+                                     CHUNK_FRACTION, &sizing_bytes, NULL, NULL));
+        CSL_TRY(csl_allocate_bytes(context, sizing_bytes, &sizing));
+        CSL_TRY(CSL_SPARSE_WITH_ROOM(context, cusparseSpGEMM_estimateMemory, ARGUMENTS,
+                                     CHUNK_FRACTION, &sizing_bytes, csl_pointer(sizing), &bytes));
     } else {
-        CSL_TRY(CSL_SPARSE(context, cusparseSpGEMM_compute, ARGUMENTS, &bytes, NULL));
+        CSL_TRY(CSL_SPARSE_WITH_ROOM(context, cusparseSpGEMM_compute, ARGUMENTS, &bytes, NULL));
     }
-    CSL_TRY(csl_workspace(context, csl_temporary, bytes, &computation));
-    CSL_TRY(
-        CSL_SPARSE(context, cusparseSpGEMM_compute, ARGUMENTS, &bytes, csl_pointer(computation)));
+    CSL_TRY(csl_allocate_bytes(context, bytes, &computation));
+    CSL_TRY(CSL_SPARSE_WITH_ROOM(context, cusparseSpGEMM_compute, ARGUMENTS, &bytes,
+                                 csl_pointer(computation)));
     CSL_TRY(csl_allocate_unfilled(context, c, type, &result));
-    return c->nnz ? CSL_SPARSE(context, cusparseSpGEMM_copy, ARGUMENTS) : CSL_OK;
+    return c->nnz ? CSL_SPARSE_WITH_ROOM(context, cusparseSpGEMM_copy, ARGUMENTS) : CSL_OK;
 #undef ARGUMENTS
 }
 

@@ -1,6 +1,7 @@
 /* Operations between a sparse and a dense vector. */
 #include "api/core/defects.h"
 #include "api/core/launch.h"
+#include "api/core/room.h"
 #include "api/core/scalar.h"
 #include "api/operands/dense.h"
 #include "api/operands/spmat.h"
@@ -21,7 +22,7 @@ struct pair {
     struct csl_descriptor sparse;
     struct csl_port y;
     struct csl_extent x_extent, y_extent;
-    csl_type type;
+    csl_type type, index_type;
 };
 
 static void free_pair(struct pair *pair) {
@@ -39,6 +40,7 @@ static csl_status check(csl_context *context, csl_spvec *x, csl_dnvec *y, unsign
     CSL_TRY(csl_check_dense(context, CSL_DENSE(y), "y"));
     const csl_spvec_fields *f = &x->fields;
     pair->type = f->values->type;
+    pair->index_type = f->indices->type;
     CSL_REQUIRE(csl_is_floating(pair->type), "x is %s, but must have a floating type",
                 csl_type_name(pair->type));
     CSL_TRY(csl_require_type("y", csl_dense_type(&y->dense), pair->type));
@@ -49,6 +51,10 @@ static csl_status check(csl_context *context, csl_spvec *x, csl_dnvec *y, unsign
     return access ? csl_require_apart(pair->y_extent, "y", pair->x_extent, "x") : CSL_OK;
 }
 
+#define CALL_ON_PAIR(context, pair, name, ...)                                                     \
+    CSL_IF_ROOM(CSL_REQUIRE_ROOM_ONCE(context, CSL_ID_##name, (pair)->type, (pair)->index_type),   \
+                CSL_SPARSE(context, name, __VA_ARGS__))
+
 /* cuSPARSE needs a sparse vector's arrays aligned to 16 bytes. */
 static csl_status aligned(csl_context *context, csl_buffer *array, int64_t count,
                           csl_buffer **out) {
@@ -57,7 +63,7 @@ static csl_status aligned(csl_context *context, csl_buffer *array, int64_t count
         return CSL_OK;
     }
     CSL_REQUIRE(!context->capturing, "under capture, the buffers of x must be aligned to 16 bytes");
-    CSL_TRY(csl_temporary(context, array->type, count, out));
+    CSL_TRY(csl_allocate(context, array->type, count, out));
     return csl_gather(context, *out, array, NULL, count, false);
 }
 
@@ -65,8 +71,8 @@ static csl_status aligned(csl_context *context, csl_buffer *array, int64_t count
 static csl_status stand_in(csl_context *context, csl_type type, csl_spvec_fields *f) {
     CSL_REQUIRE(!context->capturing, "under capture, x must have an entry");
     *f = (csl_spvec_fields){.size = f->size, .nnz = 1};
-    CSL_TRY(csl_temporary(context, CSL_I64, 1, &f->indices));
-    CSL_TRY(csl_temporary(context, type, 1, &f->values));
+    CSL_TRY(csl_allocate(context, CSL_I64, 1, &f->indices));
+    CSL_TRY(csl_allocate(context, type, 1, &f->values));
     CSL_TRY(csl_buffer_zero(context, f->indices));
     return csl_buffer_zero(context, f->values);
 }
@@ -83,7 +89,7 @@ static csl_status describe_anew(csl_context *context, csl_spvec *x, csl_dnvec *y
     }
     struct csl_view view = csl_view_of(&y->dense, CSL_OP_NONE);
     CSL_TRY(csl_spvec_describe(context->library, &pair->x, &pair->sparse));
-    CSL_TRY(csl_port_open(context, csl_temporary, &pair->y, &view, CSL_IN_PLACE));
+    CSL_TRY(csl_port_open(context, &pair->y, &view, CSL_IN_PLACE));
     CSL_TRY(csl_port_describe(context, &pair->y, true, false));
     pair->raw_x = pair->sparse.raw;
     pair->raw_y = pair->y.descriptor.raw;
@@ -131,8 +137,8 @@ csl_status csl_spvec_axpby(csl_context *context, csl_scalar alpha, csl_spvec *x,
     pair.y.needs_alignment = csl_has_defect(context, CSL_DEFECT_VECTOR_ALIGNMENT);
     CSL_TRY(describe(context, x, y, WRITES_Y, &pair));
     CSL_TRY(csl_scalars_apply(context, &scalars, context->scalar_slots));
-    CSL_TRY(
-        CSL_SPARSE(context, cusparseAxpby, scalars.at[0], pair.raw_x, scalars.at[1], pair.raw_y));
+    CSL_TRY(CALL_ON_PAIR(context, &pair, cusparseAxpby, scalars.at[0], pair.raw_x, scalars.at[1],
+                         pair.raw_y));
     struct csl_view view = csl_view_of(&y->dense, CSL_OP_NONE);
     return pair.y.stage ? csl_port_unload(context, &pair.y, &view) : CSL_OK;
 }
@@ -144,7 +150,7 @@ csl_status csl_spvec_gather(csl_context *context, csl_dnvec *y, csl_spvec *x) {
     if (!x->fields.nnz)
         return CSL_OK;
     CSL_TRY(describe(context, x, y, WRITES_X, &pair));
-    CSL_TRY(CSL_SPARSE(context, cusparseGather, pair.raw_y, pair.raw_x));
+    CSL_TRY(CALL_ON_PAIR(context, &pair, cusparseGather, pair.raw_y, pair.raw_x));
     return copy_back(context, &pair, x);
 }
 
@@ -155,7 +161,7 @@ csl_status csl_spvec_scatter(csl_context *context, csl_spvec *x, csl_dnvec *y) {
     if (!x->fields.nnz)
         return CSL_OK;
     CSL_TRY(describe(context, x, y, WRITES_Y, &pair));
-    return CSL_SPARSE(context, cusparseScatter, pair.raw_x, pair.raw_y);
+    return CALL_ON_PAIR(context, &pair, cusparseScatter, pair.raw_x, pair.raw_y);
 }
 
 csl_status csl_spvec_rot(csl_context *context, csl_scalar c, csl_scalar s, csl_spvec *x,
@@ -167,13 +173,14 @@ csl_status csl_spvec_rot(csl_context *context, csl_scalar c, csl_scalar s, csl_s
     csl_type type = csl_compute_type(pair.type);
     CSL_TRY(csl_scalars_add(context, &scalars, c, "c", type, pair.y_extent));
     CSL_TRY(csl_scalars_add(context, &scalars, s, "s", type, pair.y_extent));
-    CSL_TRY(csl_require_apart(pair.x_extent, "x", csl_extent_of(c.device, 1), "c"));
-    CSL_TRY(csl_require_apart(pair.x_extent, "x", csl_extent_of(s.device, 1), "s"));
+    CSL_TRY(csl_require_apart(pair.x_extent, "x", csl_extent_of(csl_buffer_of(c), 1), "c"));
+    CSL_TRY(csl_require_apart(pair.x_extent, "x", csl_extent_of(csl_buffer_of(s), 1), "s"));
     if (!x->fields.nnz)
         return CSL_OK;
     CSL_TRY(describe(context, x, y, WRITES_X | WRITES_Y, &pair));
     CSL_TRY(csl_scalars_apply(context, &scalars, context->scalar_slots));
-    CSL_TRY(CSL_SPARSE(context, cusparseRot, scalars.at[0], scalars.at[1], pair.raw_x, pair.raw_y));
+    CSL_TRY(CALL_ON_PAIR(context, &pair, cusparseRot, scalars.at[0], scalars.at[1], pair.raw_x,
+                         pair.raw_y));
     return copy_back(context, &pair, x);
 }
 
@@ -183,11 +190,11 @@ static csl_status dot(csl_context *context, csl_op op, const struct pair *pair, 
     bool conjugate = csl_plain_op(op, pair->type) == CSL_OP_CONJUGATE_TRANSPOSE;
     int nv_op = csl_nv_op(conjugate ? op : CSL_OP_NONE);
     int type = csl_nv_type(csl_compute_type(pair->type));
-    CSL_TRY(CSL_SPARSE(context, cusparseSpVV_bufferSize, nv_op, pair->raw_x, pair->raw_y, result,
-                       type, &bytes));
-    CSL_TRY(csl_workspace(context, csl_temporary, bytes, &workspace));
-    return CSL_SPARSE(context, cusparseSpVV, nv_op, pair->raw_x, pair->raw_y, result, type,
-                      csl_pointer(workspace));
+    CSL_TRY(CALL_ON_PAIR(context, pair, cusparseSpVV_bufferSize, nv_op, pair->raw_x, pair->raw_y,
+                         result, type, &bytes));
+    CSL_TRY(csl_allocate_bytes(context, bytes, &workspace));
+    return CALL_ON_PAIR(context, pair, cusparseSpVV, nv_op, pair->raw_x, pair->raw_y, result, type,
+                        csl_pointer(workspace));
 }
 
 /* Takes x for a matrix of one column, whose transpose multiplies y. */
@@ -196,7 +203,7 @@ static csl_status dot_by_spmv(csl_context *context, csl_op op, const csl_spvec_f
     CSL_AUTO csl_buffer *offsets = NULL;
     CSL_AUTO csl_spmat *column = NULL;
     CSL_AUTO csl_dnvec *sum = NULL;
-    CSL_TRY(csl_new_indices(context, csl_temporary, x->indices->type, NULL, 2, x->base, &offsets));
+    CSL_TRY(csl_new_indices(context, x->indices->type, NULL, 2, x->base, &offsets));
     CSL_TRY(CSL_LAUNCH(context, convert_indices, .to = csl_indices(offsets, 1),
                        .from = csl_indices(NULL, 0), .count = 1, .add = x->base + x->nnz));
     const csl_spmat_fields f = {CSL_CSC,
@@ -215,12 +222,12 @@ static csl_status dot_by_spmv(csl_context *context, csl_op op, const csl_spvec_f
 
 static csl_status long_dot(csl_context *context, csl_op op, const csl_spvec_fields *x, csl_dnvec *y,
                            csl_scalar *result) {
-    if (result->device)
-        return dot_by_spmv(context, op, x, y, result->device);
+    if (csl_asks_for_device(result))
+        return dot_by_spmv(context, op, x, y, csl_result_buffer(result));
     csl_type type = csl_compute_type(x->values->type);
     union csl_number number = {{0}};
     CSL_AUTO csl_buffer *sum = NULL;
-    CSL_TRY(csl_temporary(context, type, 1, &sum));
+    CSL_TRY(csl_allocate(context, type, 1, &sum));
     CSL_TRY(dot_by_spmv(context, op, x, y, sum));
     CSL_TRY(csl_read(context, sum->address, &number, csl_type_size(type)));
     return csl_give_result(context, &number, type, result);
@@ -240,12 +247,13 @@ csl_status csl_spvec_dot(csl_context *context, csl_op op, csl_spvec *x, csl_dnve
     union csl_number number = {{0}};
     if (x->fields.nnz)
         CSL_TRY(describe(context, x, y, 0, &pair));
-    if (result->device) {
-        csl_count_write(context, result->device);
+    csl_buffer *device = csl_result_buffer(result);
+    if (device) {
+        csl_count_write(context, device);
         if (!x->fields.nnz)
-            return csl_fill(context, result->device->address, type, 1, &number);
+            return csl_fill(context, device->address, type, 1, &number);
         CSL_TRY(csl_use_pointer_mode(context, NV_CUSPARSE_POINTER_MODE_DEVICE));
-        return dot(context, op, &pair, csl_pointer(result->device));
+        return dot(context, op, &pair, csl_pointer(device));
     }
     if (x->fields.nnz)
         CSL_TRY(dot(context, op, &pair, &number));

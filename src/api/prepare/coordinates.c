@@ -2,9 +2,9 @@
 #include "api/core/launch.h"
 
 csl_status csl_expand(csl_context *context, const csl_spmat_fields *f, int64_t count, bool flip,
-                      csl_buffer **rows, csl_allocator *for_cols, csl_buffer **cols) {
-    CSL_TRY(csl_temporary(context, CSL_I32, count * csl_structures(f), rows));
-    CSL_TRY(for_cols(context, CSL_I32, count * csl_structures(f), cols));
+                      csl_buffer **rows, csl_buffer **cols) {
+    CSL_TRY(csl_allocate(context, CSL_I32, count * csl_structures(f), rows));
+    CSL_TRY(csl_allocate(context, CSL_I32, count * csl_structures(f), cols));
     return CSL_LAUNCH(
         context, expand, .to_rows = (flip ? *cols : *rows)->address,
         .to_cols = (flip ? *rows : *cols)->address, .offsets = csl_indices(f->offsets, 0),
@@ -22,10 +22,10 @@ csl_status csl_list_rows(csl_context *context, const csl_spmat_fields *f, csl_bu
                       .base = f->base);
 }
 
-static csl_status compress(csl_context *context, csl_allocator *allocate, csl_type type,
-                           const csl_buffer *rows, int base, int64_t shift, csl_spmat_fields *f) {
+static csl_status compress(csl_context *context, csl_type type, const csl_buffer *rows, int base,
+                           int64_t shift, csl_spmat_fields *f) {
     f->offsets_stride = f->indices_stride ? f->rows + 1 : 0;
-    CSL_TRY(allocate(context, type, (f->rows + 1) * csl_structures(f), &f->offsets));
+    CSL_TRY(csl_allocate(context, type, (f->rows + 1) * csl_structures(f), &f->offsets));
     return CSL_LAUNCH(context, compress, .offsets = csl_indices(f->offsets, 0),
                       .row_numbers = csl_indices(rows, 0), .rows = f->rows, .count = f->nnz,
                       .base = base, .to_base = f->base, .batch = csl_structures(f),
@@ -34,11 +34,11 @@ static csl_status compress(csl_context *context, csl_allocator *allocate, csl_ty
 
 csl_status csl_compress(csl_context *context, const csl_buffer *rows, int base,
                         csl_spmat_fields *f) {
-    return compress(context, csl_allocate, CSL_I32, rows, base, f->rows, f);
+    return compress(context, CSL_I32, rows, base, f->rows, f);
 }
 
-csl_status csl_add_offsets(csl_context *context, csl_allocator *allocate, csl_spmat_fields *f) {
-    CSL_TRY(compress(context, allocate, f->indices->type, f->row_indices, f->base, 0, f));
+csl_status csl_add_offsets(csl_context *context, csl_spmat_fields *f) {
+    CSL_TRY(compress(context, f->indices->type, f->row_indices, f->base, 0, f));
     CSL_REPLACE(f->row_indices, NULL);
     f->format = CSL_CSR;
     return CSL_OK;

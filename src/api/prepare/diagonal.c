@@ -1,10 +1,10 @@
 #include "api/prepare/diagonal.h"
 #include "api/core/launch.h"
 
-csl_status csl_find_diagonal(csl_context *context, csl_allocator *allocate,
-                             const csl_spmat_fields *f, csl_buffer **positions) {
+csl_status csl_find_diagonal(csl_context *context, const csl_spmat_fields *f,
+                             csl_buffer **positions) {
     int64_t count = csl_min(f->rows, f->cols);
-    CSL_TRY(allocate(context, CSL_I64, count, positions));
+    CSL_TRY(csl_allocate(context, CSL_I64, count, positions));
     return CSL_LAUNCH(context, find_diagonal, .positions = (*positions)->address,
                       .offsets = csl_indices(f->offsets, 0), .indices = csl_indices(f->indices, 0),
                       .rows = count, .base = f->base);
@@ -12,19 +12,21 @@ csl_status csl_find_diagonal(csl_context *context, csl_allocator *allocate,
 
 csl_status csl_queue_diagonal_check(csl_context *context, const csl_buffer *positions,
                                     const csl_buffer *values, bool is_factor,
-                                    const csl_buffer *first) {
+                                    const csl_buffer *originals, const csl_buffer *first) {
     return CSL_LAUNCH(context, check_diagonal, .first = first->address,
                       .positions = positions->address, .values = values->address,
-                      .rows = positions->count, .wide = csl_real_type(values->type) == CSL_F64,
+                      .originals = csl_address(originals, 0), .rows = positions->count,
+                      .wide = csl_real_type(values->type) == CSL_F64,
                       .parts = csl_is_complex(values->type) ? 2 : 1, .is_factor = is_factor);
 }
 
 csl_status csl_find_singular_row(csl_context *context, const csl_buffer *positions,
-                                 const csl_buffer *values, bool is_factor, int64_t *row) {
+                                 const csl_buffer *values, bool is_factor,
+                                 const csl_buffer *originals, int64_t *row) {
     CSL_AUTO csl_buffer *first = NULL;
-    CSL_TRY(csl_temporary(context, CSL_I64, 1, &first));
+    CSL_TRY(csl_allocate(context, CSL_I64, 1, &first));
     CSL_TRY(csl_buffer_zero(context, first));
-    CSL_TRY(csl_queue_diagonal_check(context, positions, values, is_factor, first));
+    CSL_TRY(csl_queue_diagonal_check(context, positions, values, is_factor, originals, first));
     CSL_TRY(csl_read_index(context, first, 0, row));
     *row = ~*row;
     return CSL_OK;

@@ -3,7 +3,8 @@
 
 csl_status csl_plan_begin(csl_plan *plan, csl_context *context, enum csl_lifetime lifetime,
                           struct csl_operands operands) {
-    CSL_TRY(csl_check_spmat(context, operands.matrix, operands.matrix_name));
+    CSL_TRY((operands.needs_no_findings ? csl_admit_spmat : csl_check_spmat)(
+        context, operands.matrix, operands.matrix_name));
     for (size_t i = 0; i < CSL_DENSE_OPERANDS; i++)
         CSL_TRY(csl_check_dense(context, operands.dense[i].dense, operands.dense[i].name));
     plan->context = csl_retain(context);
@@ -11,14 +12,14 @@ csl_status csl_plan_begin(csl_plan *plan, csl_context *context, enum csl_lifetim
     plan->structure = csl_structure_stamp(csl_retain(operands.matrix));
     for (size_t i = 0; i < CSL_DENSE_OPERANDS; i++)
         csl_retain(operands.dense[i].dense);
-    plan->allocate = lifetime == CSL_LASTING ? csl_allocate : csl_temporary;
+    plan->lasting = lifetime == CSL_LASTING;
     return CSL_OK;
 }
 
 /* A graph may replay a plan's run beside the context's other work, so it has slots of its own. */
 csl_status csl_plan_make_slots(csl_plan *plan) {
     csl_context *context = plan->context;
-    if (!csl_plan_is_lasting(plan)) {
+    if (!plan->lasting) {
         plan->scalar_slots = csl_retain(context->scalar_slots);
         return CSL_OK;
     }
@@ -44,9 +45,8 @@ csl_status csl_check_plan(const csl_plan *plan, const struct csl_class *kind) {
 }
 
 static csl_status check_fresh(const csl_plan *plan) {
-    if (!csl_plan_is_lasting(plan) ||
-        (plan->structure == csl_structure_stamp(plan->operands.matrix) &&
-         !csl_structure_is_unsteady(plan->operands.matrix)))
+    if (!plan->lasting || (plan->structure == csl_structure_stamp(plan->operands.matrix) &&
+                           !csl_structure_is_unsteady(plan->operands.matrix)))
         return CSL_OK;
     return CSL_FAIL(CSL_ERR_STALE,
                     "the matrix's indices were written or replaced after the plan was made, are on "
@@ -54,7 +54,7 @@ static csl_status check_fresh(const csl_plan *plan) {
 }
 
 static csl_status check_alike(const csl_context *context, const struct csl_operand *planned,
-                              const struct csl_dense *given) {
+                              struct csl_dense *given) {
     const char *name = planned->name;
     CSL_TRY(csl_check_dense(context, given, name));
     CSL_TRY(csl_require_type(name, csl_dense_type(given), csl_dense_type(planned->dense)));
@@ -68,20 +68,23 @@ static csl_status check_alike(const csl_context *context, const struct csl_opera
     return CSL_OK;
 }
 
-csl_status csl_admit_run(const csl_plan *plan, struct csl_dense *first, struct csl_dense *second,
+csl_status csl_admit_run(csl_plan *plan, struct csl_dense *first, struct csl_dense *second,
                          struct csl_run *run) {
     const struct csl_operands *planned = &plan->operands;
     const csl_spmat *matrix = planned->matrix;
     struct csl_dense *given[] = {first, second};
     const char *output_name = planned->matrix_name;
     CSL_TRY(check_fresh(plan));
+    CSL_TRY(csl_use_object(plan->context, plan));
+    CSL_TRY(csl_use_object(plan->context, planned->matrix));
+    CSL_TRY(csl_use_buffer(plan->context, matrix->fields.values));
     run->output = matrix->fields.values;
     run->written = csl_extent_of(run->output, matrix->spans.values);
     for (size_t i = 0; i < CSL_DENSE_OPERANDS; i++) {
         const struct csl_operand *operand = &planned->dense[i];
         given[i] = given[i] ? given[i] : operand->dense;
-        if (given[i] != operand->dense)
-            CSL_TRY(check_alike(plan->context, operand, given[i]));
+        CSL_TRY(given[i] == operand->dense ? csl_use_dense(plan->context, given[i])
+                                           : check_alike(plan->context, operand, given[i]));
         run->views[i] = csl_view_of(given[i], operand->op);
         if (!operand->is_output)
             continue;

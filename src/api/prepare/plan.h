@@ -21,6 +21,7 @@ struct csl_operands {
     const char *matrix_name;
     csl_spmat *matrix;
     struct csl_operand dense[CSL_DENSE_OPERANDS];
+    bool needs_no_findings; /* about the matrix */
 };
 
 /* For C = f(A, op(B)), with the names that vectors or matrices have. */
@@ -35,8 +36,8 @@ struct csl_plan {
     struct csl_object object;
     csl_context *context;
     struct csl_operands operands;
-    uint64_t structure;      /* the matrix's stamp when the plan was made */
-    csl_allocator *allocate; /* csl_temporary behind a one-call form */
+    uint64_t structure; /* the matrix's stamp when the plan was made */
+    bool lasting;       /* not behind a one-call form */
     csl_buffer *scalar_slots;
     _Atomic size_t memory;
 };
@@ -50,10 +51,6 @@ void csl_plan_end(csl_plan *plan);
 
 /* For a plan that gives cuSPARSE two scalars, which may lie in different places. */
 csl_status csl_plan_make_slots(csl_plan *plan);
-
-static inline bool csl_plan_is_lasting(const csl_plan *plan) {
-    return plan->allocate == csl_allocate;
-}
 
 /* Fails unless the plan is there, and of this kind. */
 csl_status csl_check_plan(const csl_plan *plan, const struct csl_class *kind);
@@ -72,7 +69,7 @@ struct csl_run {
 
 /* The checks before every run: the matrix's structure is as it was, each operand that is given
  * (NULL is the planned one) is like the planned one, and the output overlaps no input. */
-csl_status csl_admit_run(const csl_plan *plan, struct csl_dense *first, struct csl_dense *second,
+csl_status csl_admit_run(csl_plan *plan, struct csl_dense *first, struct csl_dense *second,
                          struct csl_run *run);
 
 #endif

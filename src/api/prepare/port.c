@@ -7,8 +7,7 @@ static csl_status allocate_stage(csl_context *context, struct csl_port *port) {
         return CSL_FAIL(CSL_ERR_UNSUPPORTED,
                         "this cuSPARSE needs a copy of an operand that is not aligned to 16 bytes, "
                         "which cannot be allocated under capture; align it, or plan with it");
-    return port->allocate(context, view->type, view->batch_stride * view->batch_count,
-                          &port->stage);
+    return csl_allocate(context, view->type, view->batch_stride * view->batch_count, &port->stage);
 }
 
 static bool needs_stage(const struct csl_port *port, const struct csl_view *operand) {
@@ -20,11 +19,10 @@ static int64_t round_up(int64_t elements) {
     return (elements + 15) / 16 * 16;
 }
 
-csl_status csl_port_open(csl_context *context, csl_allocator *allocate, struct csl_port *port,
+csl_status csl_port_open(csl_context *context, struct csl_port *port,
                          const struct csl_view *operand, enum csl_staging staging) {
     struct csl_view *view = &port->view;
     *view = *operand;
-    port->allocate = allocate;
     port->always_staged = staging != CSL_IN_PLACE || operand->conjugate || port->spare_row ||
                           (port->needs_alignment && view->batch_count > 1 &&
                            !csl_is_aligned(csl_bytes(view->type, view->batch_stride)));

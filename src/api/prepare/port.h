@@ -21,14 +21,13 @@ struct csl_port {
     bool always_staged;
     bool needs_alignment; /* set by the caller: an operand off a 16-byte boundary is staged too */
     bool spare_row;       /* set by the caller: the stage starts as zeros, and has one more row */
-    csl_allocator *allocate;
     bool is_vector;
     csl_op op; /* under which the descriptor means the view */
     struct csl_descriptor descriptor;
 };
 
 /* An operand that must be conjugated is always staged. */
-csl_status csl_port_open(csl_context *context, csl_allocator *allocate, struct csl_port *port,
+csl_status csl_port_open(csl_context *context, struct csl_port *port,
                          const struct csl_view *operand, enum csl_staging staging);
 
 /* Makes the descriptor, for the view or, if transposed, for its transpose. */
@@ -47,6 +46,13 @@ csl_status csl_port_load(csl_context *context, struct csl_port *port,
 /* After a run: copies a staged result out. */
 csl_status csl_port_unload(csl_context *context, const struct csl_port *port,
                            const struct csl_view *operand);
+
+/* All of a port that could decide cuSPARSE's kernels, as one number. */
+static inline int64_t csl_port_kind(const struct csl_port *port) {
+    const struct csl_view *v = &port->view;
+    int64_t flags = v->row_major | (v->batch_count > 1) << 1 | csl_is_aligned(v->address) << 2;
+    return ((csl_min(v->cols, 1024) * 16 + v->type) * 4 + port->op) * 8 + flags;
+}
 
 void csl_port_close(struct csl_port *port);
 #define CSL_AUTO_PORT __attribute__((cleanup(csl_port_close))) struct csl_port

@@ -7,8 +7,7 @@ static csl_status restyle(csl_context *context, csl_buffer **indices, int64_t co
     if (!*indices || (like->indices->type == CSL_I32 && !like->base))
         return CSL_OK;
     CSL_AUTO csl_buffer *styled = NULL;
-    CSL_TRY(csl_new_indices(context, csl_allocate, like->indices->type, *indices, count, like->base,
-                            &styled));
+    CSL_TRY(csl_new_indices(context, like->indices->type, *indices, count, like->base, &styled));
     CSL_REPLACE(*indices, styled);
     return CSL_OK;
 }

@@ -12,13 +12,13 @@ static csl_status keep_marked(csl_context *context, const csl_spmat_fields *from
     CSL_AUTO csl_buffer *kept_rows = NULL;
     *kept = (struct csl_sparse){{.rows = from->rows, .cols = from->cols, .batch_count = 1}, true};
     csl_spmat_fields *f = &kept->fields;
-    CSL_TRY(csl_expand(context, from, from->nnz, false, &rows, csl_temporary, &cols));
-    CSL_TRY(csl_temporary(context, CSL_I64, from->nnz + 1, &marks));
+    CSL_TRY(csl_expand(context, from, from->nnz, false, &rows, &cols));
+    CSL_TRY(csl_allocate(context, CSL_I64, from->nnz + 1, &marks));
     CSL_TRY(CSL_LAUNCH(context, mark, .marks = marks->address, .rows = rows->address,
                        .cols = cols->address, .count = from->nnz, .lower_only = lower_only));
     CSL_TRY(csl_prefix_sum(context, marks, &f->nnz));
-    CSL_TRY(csl_temporary(context, CSL_I32, f->nnz, &kept_rows));
-    CSL_TRY(csl_temporary(context, CSL_I32, f->nnz, &kept->map));
+    CSL_TRY(csl_allocate(context, CSL_I32, f->nnz, &kept_rows));
+    CSL_TRY(csl_allocate(context, CSL_I32, f->nnz, &kept->map));
     CSL_TRY(csl_allocate(context, CSL_I32, f->nnz, &f->indices));
     CSL_TRY(csl_allocate(context, from->values->type, f->nnz, &f->values));
     CSL_TRY(CSL_LAUNCH(context, compact, .marks = marks->address, .rows = rows->address,
@@ -48,7 +48,7 @@ static csl_status sum_runs(csl_context *context, const csl_spmat_fields *from,
     int64_t runs = kept->fields.nnz;
     int64_t stretches = from->nnz - runs >= K_STRETCH - 1 ? from->nnz / K_STRETCH : 0;
     CSL_AUTO csl_buffer *sums = NULL;
-    CSL_TRY(csl_temporary(context, CSL_C64, stretches, &sums));
+    CSL_TRY(csl_allocate(context, CSL_C64, stretches, &sums));
     CSL_TRY(CSL_LAUNCH(context, sum_stretches, .sums = sums->address, .values = values->address,
                        .count = stretches, .type = values->type));
     return CSL_LAUNCH(context, sum_runs, .to = kept->fields.values->address,
@@ -85,7 +85,7 @@ csl_status csl_sparse_distinct(csl_context *context, const csl_spmat *A, const c
     CSL_AUTO csl_buffer *findings = NULL;
     struct k_findings found;
     int64_t repeats;
-    CSL_TRY(csl_expand(context, f, f->nnz, false, &rows, csl_temporary, &cols));
+    CSL_TRY(csl_expand(context, f, f->nnz, false, &rows, &cols));
     CSL_TRY(csl_findings_begin(context, &findings));
     CSL_TRY(CSL_LAUNCH(context, check_structure, .findings = findings->address,
                        .indices = csl_indices(cols, 0), .row_indices = csl_indices(rows, 0),

@@ -1,5 +1,6 @@
 #include "api/prepare/sparse.h"
 #include "api/core/launch.h"
+#include "api/core/room.h"
 
 void csl_sparse_free(struct csl_sparse *sparse) {
     csl_fields_release(&sparse->fields);
@@ -18,6 +19,7 @@ void csl_sparse_share(const csl_spmat *matrix, struct csl_sparse *sparse) {
                                   .stamp = csl_values_stamp(matrix)};
     csl_spmat_fields *f = &sparse->fields;
     csl_fields_retain(f);
+    f->skip_structure_check = false;
     f->triangle = CSL_TRIANGLE_DEFAULT;
     f->diagonal = CSL_DIAGONAL_DEFAULT;
 }
@@ -32,7 +34,7 @@ static csl_status copy_by_sorting(csl_context *context, const csl_spmat_fields *
                                   int64_t stored, bool flip, struct csl_sparse *to) {
     csl_spmat_fields *f = &to->fields;
     CSL_AUTO csl_buffer *rows = NULL;
-    CSL_TRY(csl_expand(context, from, stored, flip, &rows, csl_allocate, &f->indices));
+    CSL_TRY(csl_expand(context, from, stored, flip, &rows, &f->indices));
     stored *= csl_structures(from);
     if (stored) {
         CSL_AUTO csl_buffer *workspace = NULL;
@@ -40,12 +42,13 @@ static csl_status copy_by_sorting(csl_context *context, const csl_spmat_fields *
         /* One more row and column, for the padding. */
         int m = (int)(f->rows * csl_structures(from)) + 1;
         int n = (int)f->cols + 1;
-        CSL_TRY(csl_new_indices(context, csl_allocate, CSL_I32, NULL, stored, 0, &to->map));
-        CSL_TRY(CSL_SPARSE(context, cusparseXcoosort_bufferSizeExt, m, n, (int)stored,
-                           csl_pointer(rows), csl_pointer(f->indices), &bytes));
-        CSL_TRY(csl_workspace(context, csl_temporary, bytes, &workspace));
-        CSL_TRY(CSL_SPARSE(context, cusparseXcoosortByRow, m, n, (int)stored, csl_pointer(rows),
-                           csl_pointer(f->indices), csl_pointer(to->map), csl_pointer(workspace)));
+        CSL_TRY(csl_new_indices(context, CSL_I32, NULL, stored, 0, &to->map));
+        CSL_TRY(CSL_SPARSE_WITH_ROOM(context, cusparseXcoosort_bufferSizeExt, m, n, (int)stored,
+                                     csl_pointer(rows), csl_pointer(f->indices), &bytes));
+        CSL_TRY(csl_allocate_bytes(context, bytes, &workspace));
+        CSL_TRY(CSL_SPARSE_WITH_ROOM(context, cusparseXcoosortByRow, m, n, (int)stored,
+                                     csl_pointer(rows), csl_pointer(f->indices),
+                                     csl_pointer(to->map), csl_pointer(workspace)));
     }
     return csl_compress(context, rows, 0, f);
 }
@@ -60,12 +63,10 @@ static csl_status copy_structure(csl_context *context, const csl_spmat *A, csl_o
     if (csl_structures(from) > 1)
         return copy_by_sorting(context, from, A->lengths.values, flip, to);
     if (from->format != CSL_BSR && !flip && csl_spmat_is(A, CSL_CANONICAL)) {
-        CSL_TRY(from->format == CSL_COO
-                    ? csl_compress(context, from->row_indices, from->base, f)
-                    : csl_new_indices(context, csl_allocate, CSL_I32, from->offsets, f->rows + 1,
-                                      -from->base, &f->offsets));
-        return csl_new_indices(context, csl_allocate, CSL_I32, from->indices, f->nnz, -from->base,
-                               &f->indices);
+        CSL_TRY(from->format == CSL_COO ? csl_compress(context, from->row_indices, from->base, f)
+                                        : csl_new_indices(context, CSL_I32, from->offsets,
+                                                          f->rows + 1, -from->base, &f->offsets));
+        return csl_new_indices(context, CSL_I32, from->indices, f->nnz, -from->base, &f->indices);
     }
     if (from->format == CSL_CSR && flip && f->nnz)
         return csl_transpose_structure(context, from, needs & CSL_NEEDS_MAP, to);
@@ -112,13 +113,13 @@ csl_status csl_sparse_fill(csl_context *context, const csl_spmat *A, struct csl_
     return csl_gather(context, f->values, A->fields.values, sparse->map, f->nnz, sparse->conjugate);
 }
 
-csl_status csl_one_stored_zero(csl_context *context, csl_allocator *allocate, int64_t rows,
-                               int64_t cols, csl_type type, csl_spmat_fields *f) {
+csl_status csl_one_stored_zero(csl_context *context, int64_t rows, int64_t cols, csl_type type,
+                               csl_spmat_fields *f) {
     csl_type index = rows < INT32_MAX ? CSL_I32 : CSL_I64;
     *f = (csl_spmat_fields){.rows = rows, .cols = cols, .nnz = 1, .batch_count = 1};
-    CSL_TRY(allocate(context, index, rows + 1, &f->offsets));
-    CSL_TRY(allocate(context, index, 1, &f->indices));
-    CSL_TRY(allocate(context, type, 1, &f->values));
+    CSL_TRY(csl_allocate(context, index, rows + 1, &f->offsets));
+    CSL_TRY(csl_allocate(context, index, 1, &f->indices));
+    CSL_TRY(csl_allocate(context, type, 1, &f->values));
     CSL_TRY(csl_buffer_zero(context, f->offsets));
     CSL_TRY(csl_buffer_zero(context, f->indices));
     CSL_TRY(csl_buffer_zero(context, f->values));
@@ -136,13 +137,10 @@ csl_status csl_sparse_follow(csl_context *context, const csl_spmat *A, struct cs
         if (csl_is_aligned(f->values->address) && !csl_is_aligned(values->address))
             return CSL_FAIL(CSL_ERR_STALE, "the matrix's new values are not aligned to 16 bytes, "
                                            "as the old were; make a new plan");
-        /* Dropping the old buffer could free it, which a capture forbids. */
-        CSL_REQUIRE(!context->capturing, "the matrix's values were replaced; run the plan once "
-                                         "before capturing it");
         if (descriptor->raw)
             CSL_TRY(CSL_CALL(context->library, cusparseSpMatSetValues, descriptor->raw,
                              csl_pointer(values)));
-        CSL_REPLACE(f->values, values);
+        csl_buffer_replace(&f->values, values);
     }
     /* Captured work has not run yet. */
     if (!context->capturing)

@@ -3,6 +3,7 @@
 #ifndef CSL_API_SPARSE_H
 #define CSL_API_SPARSE_H
 
+#include "api/core/room.h"
 #include "api/prepare/coordinates.h"
 
 /* cuSPARSE's sort and transposition are 32-bit, and go wrong just below the limit. */
@@ -72,8 +73,8 @@ csl_status csl_transpose_structure(csl_context *context, const csl_spmat_fields 
 
 /* CSR whose only entry is a zero at (0, 0). It stands in for a matrix with no entries, which
  * releases refuse or get wrong. */
-csl_status csl_one_stored_zero(csl_context *context, csl_allocator *allocate, int64_t rows,
-                               int64_t cols, csl_type type, csl_spmat_fields *fields);
+csl_status csl_one_stored_zero(csl_context *context, int64_t rows, int64_t cols, csl_type type,
+                               csl_spmat_fields *fields);
 
 /* Whether a copy may not hold the matrix's current values. */
 static inline bool csl_sparse_is_behind(const struct csl_sparse *sparse, const csl_spmat *A) {
@@ -84,6 +85,14 @@ static inline bool csl_sparse_is_behind(const struct csl_sparse *sparse, const c
  * refresh is always recorded, since a replay sees no write counts. */
 csl_status csl_sparse_follow(csl_context *context, const csl_spmat *A, struct csl_sparse *sparse,
                              const struct csl_descriptor *descriptor);
+
+/* All of it that could decide cuSPARSE's kernels, as one number. */
+static inline int64_t csl_sparse_kind(const struct csl_sparse *sparse) {
+    const csl_spmat_fields *f = &sparse->fields;
+    return csl_min(f->block_size, 1024) << 28 | csl_magnitude(f->rows) << 22 |
+           csl_magnitude(f->nnz) << 16 | f->format << 12 | f->indices->type << 8 |
+           f->values->type << 4 | f->triangle << 2 | f->diagonal;
+}
 
 /* The device memory that a copy holds. */
 size_t csl_sparse_bytes(const struct csl_sparse *sparse);

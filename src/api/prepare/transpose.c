@@ -1,13 +1,14 @@
 /* Transposing CSR with cusparseCsr2cscEx2. */
 #include "api/core/defects.h"
 #include "api/core/launch.h"
+#include "api/core/room.h"
 #include "api/prepare/sparse.h"
 
-/* The buffer itself if it is 32-bit, zero-based and aligned, or else a temporary copy that is. */
+/* The buffer itself if it is 32-bit, zero-based and aligned, or else a copy that is. */
 static csl_status narrowed(csl_context *context, csl_buffer *indices, int64_t count, int base,
                            csl_buffer **narrow) {
     if (indices->type == CSL_I64 || base || !csl_is_aligned(indices->address))
-        return csl_new_indices(context, csl_temporary, CSL_I32, indices, count, -base, narrow);
+        return csl_new_indices(context, CSL_I32, indices, count, -base, narrow);
     *narrow = csl_retain(indices);
     return CSL_OK;
 }
@@ -33,9 +34,9 @@ static csl_status transpose(csl_context *context, const csl_spmat_fields *from, 
         csl_pointer(f->indices), csl_nv_type(positions ? CSL_F32 : payload->type),                 \
         NV_CUSPARSE_ACTION_NUMERIC, NV_CUSPARSE_INDEX_BASE_ZERO, NV_CUSPARSE_CSR2CSC_ALG1
     size_t bytes = 0;
-    CSL_TRY(CSL_SPARSE(context, cusparseCsr2cscEx2_bufferSize, ARGUMENTS, &bytes));
-    CSL_TRY(csl_workspace(context, csl_temporary, bytes, &workspace));
-    return CSL_SPARSE(context, cusparseCsr2cscEx2, ARGUMENTS, csl_pointer(workspace));
+    CSL_TRY(CSL_SPARSE_WITH_ROOM(context, cusparseCsr2cscEx2_bufferSize, ARGUMENTS, &bytes));
+    CSL_TRY(csl_allocate_bytes(context, bytes, &workspace));
+    return CSL_SPARSE_WITH_ROOM(context, cusparseCsr2cscEx2, ARGUMENTS, csl_pointer(workspace));
 #undef ARGUMENTS
 }
 
@@ -51,9 +52,8 @@ static csl_status transpose_as_few_rows(csl_context *context, const csl_spmat_fi
     CSL_AUTO csl_buffer *offsets = NULL;
     CSL_AUTO csl_buffer *numbers = NULL;
     CSL_AUTO csl_buffer *used = NULL;
-    CSL_TRY(csl_temporary(context, CSL_I32, ROWS + 1, &offsets));
-    CSL_TRY(csl_buffer_upload(context, offsets, CSL_ARRAY(starts, ROWS + 1)));
-    CSL_TRY(csl_new_indices(context, csl_temporary, CSL_I32, NULL, f->nnz, 0, &numbers));
+    CSL_TRY(csl_upload_new(context, CSL_ARRAY(starts, ROWS + 1), "starts", &offsets));
+    CSL_TRY(csl_new_indices(context, CSL_I32, NULL, f->nnz, 0, &numbers));
     CSL_TRY(transpose(context, from, ROWS, csl_max(from->cols, K_PARTS(f->nnz, ROWS)), offsets,
                       numbers, to));
     CSL_TRY(csl_buffer_view(f->offsets, 0, f->rows + 1, &used));
@@ -73,6 +73,6 @@ csl_status csl_transpose_structure(csl_context *context, const csl_spmat_fields 
     CSL_TRY(narrowed(context, from->offsets, from->rows + 1, from->base, &offsets));
     if (needs_map || to->conjugate || !csl_is_standard(from->values->type) ||
         !csl_is_aligned(from->values->address))
-        CSL_TRY(csl_new_indices(context, csl_temporary, CSL_I32, NULL, from->nnz, 0, &positions));
+        CSL_TRY(csl_new_indices(context, CSL_I32, NULL, from->nnz, 0, &positions));
     return transpose(context, from, from->rows, from->cols, offsets, positions, to);
 }

@@ -2,6 +2,7 @@
 #ifndef CSL_API_BLAS_H
 #define CSL_API_BLAS_H
 
+#include "api/core/room.h"
 #include "api/core/scalar.h"
 
 #include <csl/blas.h>
@@ -10,23 +11,30 @@ struct csl_blas {
     struct csl_object object;
     csl_context *context;
     csl_library *library;
-    void *handle;
-    bool owns_handle;
+    void *adopted;
+    struct csl_spare *own; /* beside an adopted handle, only once that was on another stream */
 };
 
-/* The handle, set up for one call. The caller's pointer mode comes back when it goes
- * out of scope. */
+/* A handle, set up for one call. The caller's modes come back when it goes out of scope. */
 struct csl_blas_call {
-    csl_blas *changed;
-    int callers_mode;
+    csl_library *library;
+    void *handle;
+    bool restores_pointers, restores_math;
+    int pointer_mode, math_mode;
 };
 
-csl_status csl_blas_prepare(struct csl_blas_call *call, csl_blas *blas, bool device_scalars);
+/* `kind` is what decides the kernels, besides the function. */
+csl_status csl_blas_prepare(struct csl_blas_call *call, csl_blas *blas, bool device_scalars,
+                            unsigned id, int64_t kind);
 void csl_blas_restore(struct csl_blas_call *call);
 
-#define CSL_BLAS_PREPARE(blas, device_scalars)                                                     \
-    __attribute__((cleanup(csl_blas_restore))) struct csl_blas_call prepared = {0};                \
-    CSL_TRY(csl_blas_prepare(&prepared, blas, device_scalars))
+/* Calls the function with this id, which has the prototype of name. */
+#define CSL_BLAS_LIKE(blas, device_scalars, kind, name, id, ...)                                   \
+    __extension__({                                                                                \
+        __attribute__((cleanup(csl_blas_restore))) struct csl_blas_call call = {0};                \
+        csl_status prepared = csl_blas_prepare(&call, blas, device_scalars, id, kind);             \
+        prepared ? prepared : CSL_CALL_LIKE(call.library, name, id, call.handle, __VA_ARGS__);     \
+    })
 
 #define CSL_BLAS_ENTER(blas, manner)                                                               \
     CSL_NOT_NULL(blas);                                                                            \
@@ -37,9 +45,9 @@ void csl_blas_restore(struct csl_blas_call *call);
     ((const unsigned[]){CSL_ID_##s, CSL_ID_##d, CSL_ID_##c, CSL_ID_##z}[(type)-CSL_F32])
 
 /* Calls the form of cublas?<name> for a type. */
-#define CSL_BLAS(blas, type, name, ...)                                                            \
-    CSL_CALL_LIKE((blas)->library, cublasD##name,                                                  \
+#define CSL_BLAS(blas, device_scalars, kind, type, name, ...)                                      \
+    CSL_BLAS_LIKE(blas, device_scalars, kind, cublasD##name,                                       \
                   CSL_BY_TYPE(type, cublasS##name, cublasD##name, cublasC##name, cublasZ##name),   \
-                  (blas)->handle, __VA_ARGS__)
+                  __VA_ARGS__)
 
 #endif

@@ -23,7 +23,7 @@ static csl_status present(csl_context *context, struct csl_view *view, struct cs
     if (view->conjugate && !view->row_major && !csl_view_is_empty(view)) {
         CSL_REQUIRE(!context->capturing, "under capture, an operand that is conjugated must have "
                                          "the same order as C");
-        CSL_TRY(csl_port_open(context, csl_temporary, port, view, CSL_IN_PLACE));
+        CSL_TRY(csl_port_open(context, port, view, CSL_IN_PLACE));
         CSL_TRY(csl_port_load(context, port, view, true));
         *view = port->view;
     }
@@ -43,10 +43,11 @@ static csl_status multiply(csl_blas *blas, struct csl_view a, struct csl_view b,
     CSL_TRY(present(context, &a, &a_port, &op_a));
     CSL_TRY(present(context, &b, &b_port, &op_b));
     CSL_TRY(csl_scalars_unite(context, scalars, context->scalar_slots));
-    CSL_BLAS_PREPARE(blas, scalars->on_device[0]);
-    return CSL_BLAS(blas, c.type, gemm_v2, op_a, op_b, (int)c.rows, (int)c.cols, (int)a.cols,
-                    scalars->at[0], (void *)(uintptr_t)a.address, (int)a.ld,
-                    (void *)(uintptr_t)b.address, (int)b.ld, scalars->at[1],
+    int64_t kind = csl_magnitude(c.rows) << 16 | csl_magnitude(c.cols) << 10 |
+                   csl_magnitude(a.cols) << 4 | op_a << 2 | op_b;
+    return CSL_BLAS(blas, scalars->on_device[0], kind, c.type, gemm_v2, op_a, op_b, (int)c.rows,
+                    (int)c.cols, (int)a.cols, scalars->at[0], (void *)(uintptr_t)a.address,
+                    (int)a.ld, (void *)(uintptr_t)b.address, (int)b.ld, scalars->at[1],
                     (void *)(uintptr_t)c.address, (int)c.ld);
 }
 

@@ -16,6 +16,10 @@ struct vectors {
 
 static const char names[3][2] = {"x", "y", "z"};
 
+static int64_t kind_of(const struct vectors *v) {
+    return 2 * csl_magnitude(v->count) + ((v->stride[0] | v->stride[1] | v->stride[2]) == 1);
+}
+
 static csl_status check_vector(const csl_dnvec *vector, size_t i, int64_t stride, int64_t asked,
                                struct vectors *v) {
     const struct csl_dense *dense = &vector->dense;
@@ -70,76 +74,73 @@ static csl_status check_writing(const csl_blas *blas, csl_dnvec *const vectors[]
 csl_status csl_blas_axpy(csl_blas *blas, csl_scalar alpha, csl_dnvec *x, csl_dnvec *y,
                          const csl_strides *strides) {
     CSL_BLAS_ENTER(blas, CSL_QUEUES);
-    struct vectors v;
+    struct vectors v = {0};
     struct csl_scalars scalars = {0};
     CSL_TRY(check_writing(blas, (csl_dnvec *[]){x, y}, 2, strides, &v));
     CSL_TRY(csl_scalars_add(blas->context, &scalars, alpha, "alpha", v.type, v.extent[1]));
-    CSL_BLAS_PREPARE(blas, scalars.on_device[0]);
-    return CSL_BLAS(blas, v.type, axpy_v2, v.count, scalars.at[0], v.at[0], v.stride[0], v.at[1],
-                    v.stride[1]);
+    return CSL_BLAS(blas, scalars.on_device[0], kind_of(&v), v.type, axpy_v2, v.count,
+                    scalars.at[0], v.at[0], v.stride[0], v.at[1], v.stride[1]);
 }
 
 csl_status csl_blas_scal(csl_blas *blas, csl_scalar alpha, csl_dnvec *x,
                          const csl_strides *strides) {
     CSL_BLAS_ENTER(blas, CSL_QUEUES);
-    struct vectors v;
+    struct vectors v = {0};
     struct csl_scalars scalars = {0};
     CSL_TRY(check_writing(blas, &x, 1, strides, &v));
     CSL_TRY(csl_scalars_add(blas->context, &scalars, alpha, "alpha", v.type, v.extent[0]));
-    CSL_BLAS_PREPARE(blas, scalars.on_device[0]);
-    return CSL_BLAS(blas, v.type, scal_v2, v.count, scalars.at[0], v.at[0], v.stride[0]);
+    return CSL_BLAS(blas, scalars.on_device[0], kind_of(&v), v.type, scal_v2, v.count,
+                    scalars.at[0], v.at[0], v.stride[0]);
 }
 
 csl_status csl_blas_copy(csl_blas *blas, csl_dnvec *x, csl_dnvec *y, const csl_strides *strides) {
     CSL_BLAS_ENTER(blas, CSL_QUEUES);
-    struct vectors v;
+    struct vectors v = {0};
     CSL_TRY(check_writing(blas, (csl_dnvec *[]){x, y}, 2, strides, &v));
-    CSL_BLAS_PREPARE(blas, false);
-    return CSL_BLAS(blas, v.type, copy_v2, v.count, v.at[0], v.stride[0], v.at[1], v.stride[1]);
+    return CSL_BLAS(blas, false, kind_of(&v), v.type, copy_v2, v.count, v.at[0], v.stride[0],
+                    v.at[1], v.stride[1]);
 }
 
 csl_status csl_blas_swap(csl_blas *blas, csl_dnvec *x, csl_dnvec *y, const csl_strides *strides) {
     CSL_BLAS_ENTER(blas, CSL_QUEUES);
-    struct vectors v;
+    struct vectors v = {0};
     CSL_TRY(check_writing(blas, (csl_dnvec *[]){x, y}, 2, strides, &v));
     csl_count_write(blas->context, csl_dnvec_values(x));
-    CSL_BLAS_PREPARE(blas, false);
-    return CSL_BLAS(blas, v.type, swap_v2, v.count, v.at[0], v.stride[0], v.at[1], v.stride[1]);
+    return CSL_BLAS(blas, false, kind_of(&v), v.type, swap_v2, v.count, v.at[0], v.stride[0],
+                    v.at[1], v.stride[1]);
 }
 
 /* y as a diagonal matrix times x. As a column x is fastest, and as a row it can have a stride. */
 csl_status csl_blas_multiply(csl_blas *blas, csl_dnvec *x, csl_dnvec *y, csl_dnvec *z,
                              const csl_strides *strides) {
     CSL_BLAS_ENTER(blas, CSL_QUEUES);
-    struct vectors v;
+    struct vectors v = {0};
     CSL_TRY(check_writing(blas, (csl_dnvec *[]){x, y, z}, 3, strides, &v));
     if (!v.count)
         return CSL_OK;
-    CSL_BLAS_PREPARE(blas, false);
     if (v.stride[0] == 1 && v.stride[2] == 1)
-        return CSL_BLAS(blas, v.type, dgmm, NV_CUBLAS_SIDE_LEFT, v.count, 1, v.at[0], v.count,
-                        v.at[1], v.stride[1], v.at[2], v.count);
-    return CSL_BLAS(blas, v.type, dgmm, NV_CUBLAS_SIDE_RIGHT, 1, v.count, v.at[0], v.stride[0],
-                    v.at[1], v.stride[1], v.at[2], v.stride[2]);
+        return CSL_BLAS(blas, false, kind_of(&v), v.type, dgmm, NV_CUBLAS_SIDE_LEFT, v.count, 1,
+                        v.at[0], v.count, v.at[1], v.stride[1], v.at[2], v.count);
+    return CSL_BLAS(blas, false, kind_of(&v), v.type, dgmm, NV_CUBLAS_SIDE_RIGHT, 1, v.count,
+                    v.at[0], v.stride[0], v.at[1], v.stride[1], v.at[2], v.stride[2]);
 }
 
 /* Calls a function of x, or of x and y, that gives one number. cuBLAS's positions start at 1. */
 static csl_status reduce(csl_blas *blas, unsigned id, const struct vectors *v, csl_type type,
                          csl_scalar *result) {
     csl_context *context = blas->context;
-    csl_buffer *device = result->device;
+    csl_buffer *device = csl_result_buffer(result);
     CSL_TRY(csl_check_result(context, result, type, v->extent[0], v->extent[1]));
     union csl_number number = {{0}};
     void *to = device ? csl_pointer(device) : &number;
     if (device)
         csl_count_write(context, device);
-    CSL_BLAS_PREPARE(blas, device != NULL);
     if (v->count && v->at[1])
-        CSL_TRY(CSL_CALL_LIKE(blas->library, cublasDdot_v2, id, blas->handle, v->count, v->at[0],
-                              v->stride[0], v->at[1], v->stride[1], to));
+        CSL_TRY(CSL_BLAS_LIKE(blas, device != NULL, kind_of(v), cublasDdot_v2, id, v->count,
+                              v->at[0], v->stride[0], v->at[1], v->stride[1], to));
     else if (v->count)
-        CSL_TRY(CSL_CALL_LIKE(blas->library, cublasDnrm2_v2, id, blas->handle, v->count, v->at[0],
-                              v->stride[0], to));
+        CSL_TRY(CSL_BLAS_LIKE(blas, device != NULL, kind_of(v), cublasDnrm2_v2, id, v->count,
+                              v->at[0], v->stride[0], to));
     else if (device)
         CSL_TRY(csl_fill(context, device->address, type, 1, &number));
     if (device)
@@ -151,7 +152,7 @@ static csl_status reduce(csl_blas *blas, unsigned id, const struct vectors *v, c
 
 #define ENTER_REDUCTION(blas, result)                                                              \
     CSL_NOT_NULL(result);                                                                          \
-    CSL_BLAS_ENTER(blas, (result)->device ? CSL_QUEUES : CSL_WAITS)
+    CSL_BLAS_ENTER(blas, csl_asks_for_device(result) ? CSL_QUEUES : CSL_WAITS)
 
 csl_status csl_blas_dot(csl_blas *blas, csl_op op, csl_dnvec *x, csl_dnvec *y, csl_scalar *result,
                         const csl_strides *strides) {

@@ -1,5 +1,6 @@
 /* The back end that makes one cuSPARSE call on A's own arrays. */
 #include "api/core/defects.h"
+#include "api/core/room.h"
 #include "api/ops/product/recipe.h"
 #include "api/prepare/sparse.h"
 #include "base/text.h"
@@ -33,6 +34,9 @@ int csl_nv_algorithm(csl_format format, bool vectors, csl_algorithm algorithm) {
 static csl_status call(const struct state *s, csl_context *context, unsigned for_vectors,
                        unsigned for_matrices, const void *alpha, const void *beta, void *last) {
     int type = csl_nv_type(csl_compute_type(s->c.view.type));
+    CSL_TRY(CSL_REQUIRE_ROOM_ONCE(context, for_vectors, s->op, s->algorithm, s->preprocessed,
+                                  csl_sparse_kind(&s->sparse), csl_port_kind(&s->b),
+                                  csl_port_kind(&s->c)));
     if (s->as_vectors)
         return CSL_CALL_LIKE(context->library, cusparseSpMV, for_vectors, context->handle, s->op,
                              alpha, s->a.raw, s->b.descriptor.raw, beta, s->c.descriptor.raw, type,
@@ -50,9 +54,9 @@ static csl_status describe_operands(struct state *s, csl_plan *plan, const struc
                   (!csl_traits(&t->a)->entrywise || t->b.rows == 1);
     s->b.needs_alignment = s->c.needs_alignment = csl_has_defect(
         context, s->as_vectors ? CSL_DEFECT_VECTOR_ALIGNMENT : CSL_DEFECT_MATRIX_ALIGNMENT);
-    CSL_TRY(csl_port_open(context, plan->allocate, &s->b, &t->b,
-                          staged ? csl_stage_as(t->c.row_major) : CSL_IN_PLACE));
-    CSL_TRY(csl_port_open(context, plan->allocate, &s->c, &t->c, CSL_IN_PLACE));
+    CSL_TRY(
+        csl_port_open(context, &s->b, &t->b, staged ? csl_stage_as(t->c.row_major) : CSL_IN_PLACE));
+    CSL_TRY(csl_port_open(context, &s->c, &t->c, CSL_IN_PLACE));
     CSL_TRY(csl_port_describe(context, &s->b, s->as_vectors,
                               !s->as_vectors && s->b.view.row_major != t->c.row_major));
     CSL_TRY(csl_port_describe(context, &s->c, s->as_vectors, false));
@@ -81,7 +85,7 @@ static csl_status build(void *state, csl_plan *plan, const struct csl_facts *t,
     CSL_TRY(describe_operands(s, plan, t));
     CSL_TRY(call(s, context, CSL_ID_cusparseSpMV_bufferSize, CSL_ID_cusparseSpMM_bufferSize, one,
                  one, &bytes));
-    CSL_TRY(csl_workspace(context, plan->allocate, bytes, &s->workspace));
+    CSL_TRY(csl_allocate_bytes(context, bytes, &s->workspace));
     s->preprocessed = t->lasting && s->as_vectors && t->algorithm != CSL_ALG_DEFAULT &&
                       csl_traits(&t->a)->compressed &&
                       csl_function_or_null(context->library, CSL_ID_cusparseSpMV_preprocess);
@@ -95,8 +99,6 @@ static csl_status run(void *state, csl_plan *plan, const struct csl_run *run,
     struct state *s = state;
     csl_context *context = plan->context;
     CSL_TRY(csl_sparse_follow(context, plan->operands.matrix, &s->sparse, &s->a));
-    if (s->sparse.fields.format == CSL_BLOCKED_ELL)
-        CSL_TRY(csl_scalars_fetch(context, scalars));
     CSL_TRY(csl_port_load(context, &s->b, &run->views[0], true));
     CSL_TRY(csl_port_load(context, &s->c, &run->views[1], true));
     CSL_TRY(csl_scalars_apply(context, scalars, plan->scalar_slots));

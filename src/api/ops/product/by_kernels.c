@@ -5,8 +5,6 @@
 #include "api/prepare/sparse.h"
 #include "base/text.h"
 
-#include <string.h>
-
 /* A refresh of copied values costs about what this many runs gain, so they must stay still that
  * long first. */
 enum { CALM_RUNS = 4 };
@@ -15,7 +13,6 @@ struct state {
     enum csl_form form;
     bool folds;
     struct csl_sparse rows;
-    csl_buffer *values; /* A's, as of the last run; a graph may still read them */
     uint64_t last_stamp;
     int calm_runs;
     struct csl_port stage; /* for B, if it has a stage */
@@ -30,15 +27,6 @@ static struct csl_view folded(const struct state *s, struct csl_view v) {
     const struct csl_view columns = {
         v.address, v.type, v.rows, v.batch_count, v.batch_stride, 1, .conjugate = v.conjugate};
     return s->folds ? columns : v;
-}
-
-static struct k_dense dense_of(const struct csl_view *v) {
-    k_int size = (k_int)csl_size_of(v->type);
-    return (struct k_dense){.at = v->address,
-                            .row_step = csl_row_step(v) * size,
-                            .col_step = csl_col_step(v) * size,
-                            .batch_step = v->batch_count > 1 ? v->batch_stride * size : 0,
-                            .type = v->type};
 }
 
 static csl_status take_rows(struct state *s, csl_plan *plan, const struct csl_facts *t,
@@ -56,10 +44,13 @@ static csl_status take_rows(struct state *s, csl_plan *plan, const struct csl_fa
     if (!copies_values)
         CSL_REPLACE(s->rows.fields.values, NULL);
     if (s->form == CSL_WITH_OFFSETS)
-        CSL_TRY(csl_add_offsets(context, plan->allocate, &s->rows.fields));
-    if (s->form == CSL_WITH_OFFSETS || s->form == CSL_AS_ROWS)
-        return csl_profile_rows(context, &s->rows.fields, &s->work.profile);
-    return CSL_OK;
+        CSL_TRY(csl_add_offsets(context, &s->rows.fields));
+    if (s->form != CSL_WITH_OFFSETS && s->form != CSL_AS_ROWS)
+        return CSL_OK;
+    s->work.profile = (struct csl_profile){t->entries};
+    return csl_spmat_is(A, CSL_CHECKED)
+               ? csl_profile_rows(context, &s->rows.fields, &s->work.profile)
+               : CSL_OK;
 }
 
 static struct k_rows rows_of(const struct state *s, const struct csl_facts *t) {
@@ -89,13 +80,13 @@ static csl_status divide(struct state *s, csl_plan *plan) {
     int64_t lists = csl_structures(&s->rows.fields);
     *d = s->tuning.division;
     if (d->slots)
-        CSL_TRY(plan->allocate(context, (csl_type)a->sum_type, a->batch * d->slots * a->cols,
-                               &s->carries));
+        CSL_TRY(csl_allocate(context, (csl_type)a->sum_type, a->batch * d->slots * a->cols,
+                             &s->carries));
     a->carries = csl_address(s->carries, 0);
     if (!d->most_pieces && !d->tiles)
         return CSL_OK;
     int64_t bytes = (1 + d->tiles + K_PARTS(d->most_pieces, 2)) * K_LIST_HEAD;
-    CSL_TRY(plan->allocate(context, CSL_I8, bytes * lists, &s->list));
+    CSL_TRY(csl_allocate(context, CSL_I8, bytes * lists, &s->list));
     CSL_TRY(csl_buffer_zero(context, s->list));
     d->list = s->list->address;
     d->list_step = lists > 1 ? bytes : 0;
@@ -110,7 +101,7 @@ static csl_status shorten_indices(struct state *s, csl_context *context) {
     CSL_AUTO csl_buffer *failed = NULL;
     int64_t too_far;
     CSL_TRY(csl_allocate(context, CSL_F16, a->a.count, &s->shortened));
-    CSL_TRY(csl_temporary(context, CSL_I32, 1, &failed));
+    CSL_TRY(csl_allocate(context, CSL_I32, 1, &failed));
     CSL_TRY(csl_buffer_zero(context, failed));
     CSL_TRY(CSL_LAUNCH(context, shorten_indices, .to = s->shortened->address,
                        .failed = failed->address, .offsets = a->a.offsets, .indices = a->a.indices,
@@ -151,14 +142,13 @@ static csl_status build(void *state, csl_plan *plan, const struct csl_facts *t,
     s->form = recipe->form;
     s->folds = t->a.batch_count == 1 && t->b.batch_count > 1 && csl_view_is_vector(&t->b) &&
                csl_view_is_vector(&t->c);
-    s->values = csl_retain(t->a.values);
     *w = (struct csl_work){
         .scatters = s->form == CSL_SCATTERED, .b = folded(s, t->b), .c = folded(s, t->c)};
     CSL_TRY(take_rows(s, plan, t, recipe->copies_values));
     w->a = rows_of(s, t);
     if (csl_pays_to_stage(w) &&
         csl_bytes(w->b.type, w->b.rows * w->b.cols * w->b.batch_count) <= recipe->spare) {
-        CSL_TRY(csl_port_open(context, plan->allocate, &s->stage, &w->b, CSL_STAGE_ROW_MAJOR));
+        CSL_TRY(csl_port_open(context, &s->stage, &w->b, CSL_STAGE_ROW_MAJOR));
         w->b = s->stage.view;
     }
     s->arguments = (struct k_product){.a = w->a,
@@ -178,8 +168,6 @@ static csl_status build(void *state, csl_plan *plan, const struct csl_facts *t,
 /* Both ways give the same bits. A replay sees no write counts, so a capture reads A's own. */
 static csl_status choose_values(struct state *s, csl_context *context, const csl_spmat *A) {
     struct k_rows *a = &s->arguments.a;
-    if (s->values != A->fields.values && !context->capturing)
-        CSL_REPLACE(s->values, A->fields.values);
     a->values = A->fields.values->address;
     a->map = csl_address(s->rows.map, 0);
     if (!s->rows.fields.values || context->capturing || csl_changes_unseen(A->fields.values))
@@ -194,25 +182,6 @@ static csl_status choose_values(struct state *s, csl_context *context, const csl
     a->values = s->rows.fields.values->address;
     a->map = 0;
     return CSL_OK;
-}
-
-static struct k_scalar scalar_of(const struct csl_scalars *scalars, size_t which) {
-    struct k_scalar scalar = {0};
-    if (scalars->on_device[which])
-        scalar.at = (uintptr_t)scalars->at[which];
-    else
-        memcpy(&scalar.low, &scalars->host[which], csl_size_of(scalars->type));
-    return scalar;
-}
-
-/* C = beta C, before anything is added to it. */
-static csl_status scale(csl_context *context, const struct csl_view *c, const struct k_product *a,
-                        bool clears) {
-    if (clears && csl_view_is_packed(c) && c->batch_count == 1)
-        return CSL_DRIVER(context, cuMemsetD8Async, c->address, 0,
-                          csl_bytes(c->type, c->rows * c->cols), context->raw_stream);
-    return CSL_LAUNCH(context, multiply, .a = {.rows = c->rows, .layout = K_COMPRESSED}, .c = a->c,
-                      .beta = a->beta, .cols = a->cols, .batch = a->batch, .sum_type = a->sum_type);
 }
 
 static csl_status launch(struct state *s, csl_context *context, enum csl_kernel kernel, int64_t x,
@@ -247,16 +216,16 @@ static csl_status run(void *state, csl_plan *plan, const struct csl_run *run,
     }
     const struct csl_tuning *t = &s->tuning;
     CSL_TRY(choose_values(s, context, plan->operands.matrix));
-    a->b = dense_of(&b);
-    a->c = dense_of(&c);
-    a->alpha = scalar_of(scalars, 0);
-    a->beta = scalar_of(scalars, 1);
+    a->b = csl_view_for_kernel(&b);
+    a->c = csl_view_for_kernel(&c);
+    a->alpha = csl_scalar_for_kernel(scalars, 0);
+    a->beta = csl_scalar_for_kernel(scalars, 1);
     a->blends = a->alpha.at || scalars->is_zero[0] || !scalars->is_zero[1];
     a->lanes = t->lanes;
     if (t->method == K_GENERAL)
         return csl_launch_multiply(context, a);
     if (t->method == K_SCATTER)
-        CSL_TRY(scale(context, &c, a, scalars->is_zero[1]));
+        CSL_TRY(csl_view_scale(context, &c, scalars, 1));
     CSL_TRY(
         launch(s, context, t->kernel, a->division.piece_blocks + t->row_blocks, t->column_groups));
     if (!s->carries)
@@ -288,7 +257,6 @@ static void free_state(void *state) {
     csl_release(s->list);
     csl_release(s->carries);
     csl_release(s->shortened);
-    csl_release(s->values);
     csl_port_close(&s->stage);
     csl_sparse_free(&s->rows);
 }

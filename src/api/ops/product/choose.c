@@ -41,7 +41,8 @@ struct csl_recipe csl_choose(const struct csl_facts *t) {
     const char *merit = merit_of_cusparse(t, affords_rows);
     const char *why = t->repeatable ? "the options ask for repeatable results" : csl_objection(t);
     if (merit && !why)
-        return (struct csl_recipe){&csl_by_cusparse, merit};
+        return (struct csl_recipe){&csl_by_cusparse, merit,
+                                   .fetches_scalars = t->a.format == CSL_BLOCKED_ELL};
 
     struct csl_recipe recipe = {&csl_by_kernels, why ? why : "it is usually faster than cuSPARSE",
                                 form_for_kernels(t, affords_rows), .spare = budget};

@@ -5,30 +5,37 @@
 
 #include <stdlib.h>
 
-struct product {
-    csl_plan plan;
+struct way {
     struct csl_recipe recipe;
-    void *state; /* the back end's; NULL if the result is empty */
+    void *state; /* the back end's; NULL if it is not needed */
 };
 
-static void drop_state(struct product *product) {
-    if (product->state)
-        product->recipe.backend->free(product->state);
-    free(product->state);
-    product->state = NULL;
+struct product {
+    csl_plan plan;
+    struct way usual;
+    struct way for_device_scalars; /* where the usual way would have to wait for them */
+};
+
+static void drop_way(struct way *way) {
+    if (way->state)
+        way->recipe.backend->free(way->state);
+    free(way->state);
+    way->state = NULL;
 }
 
 static void destroy(void *object) {
-    drop_state(object);
+    struct product *product = object;
+    drop_way(&product->usual);
+    drop_way(&product->for_device_scalars);
     csl_plan_end(object);
 }
 
 static void describe(const void *object, char *text, size_t size) {
-    const struct product *product = object;
-    if (product->state)
-        product->recipe.backend->describe(product->state, text, size);
-    csl_append(text, size, "%s%s; holds %zu bytes", product->state ? ", since " : "",
-               product->state ? product->recipe.why : "empty result", csl_plan_memory(object));
+    const struct way *way = &((const struct product *)object)->usual;
+    if (way->state)
+        way->recipe.backend->describe(way->state, text, size);
+    csl_append(text, size, "%s%s; holds %zu bytes", way->state ? ", since " : "",
+               way->state ? way->recipe.why : "empty result", csl_plan_memory(object));
 }
 
 static const struct csl_class spmv_class = {"SpMV plan", destroy, describe};
@@ -71,29 +78,36 @@ static struct csl_facts facts_of(const csl_plan *plan, const csl_product_options
         .entries = atomic_load(&A->entries),
         .longest_row = csl_spmat_profile(A).longest_row,
         .aligned = csl_fields_are_aligned(&A->fields),
-        .rows_grouped = csl_spmat_is(A, CSL_ROWS_GROUPED),
+        .rows_grouped = csl_spmat_is(A, CSL_ROWS_GROUPED) || !csl_spmat_is(A, CSL_CHECKED),
         .steady = !csl_changes_unseen(A->fields.values),
         .op = csl_plain_op(options->op_a, csl_spmat_type(A)),
         .b = csl_planned_view(plan, 0),
         .c = csl_planned_view(plan, 1),
         .vectors = plan->object.class == &spmv_class,
-        .lasting = csl_plan_is_lasting(plan),
+        .lasting = plan->lasting,
         .repeatable = options->repeatable,
         .algorithm = options->algorithm,
         .budget = options->memory_limit ? options->memory_limit : SIZE_MAX,
     };
 }
 
-static csl_status build(struct product *product, const struct csl_facts *facts) {
-    drop_state(product);
-    product->recipe = csl_choose(facts);
-    const struct csl_backend *backend = product->recipe.backend;
-    product->state = calloc(1, backend->size);
-    if (!product->state)
+static csl_status build_way(struct way *way, csl_plan *plan, const struct csl_facts *facts,
+                            struct csl_recipe recipe) {
+    drop_way(way);
+    *way = (struct way){recipe, calloc(1, recipe.backend->size)};
+    if (!way->state)
         return CSL_FAIL_NO_MEMORY();
-    CSL_TRY(backend->build(product->state, &product->plan, facts, &product->recipe));
-    product->plan.memory = backend->bytes(product->state);
-    return CSL_OK;
+    return recipe.backend->build(way->state, plan, facts, &way->recipe);
+}
+
+static csl_status build(struct product *product, const struct csl_facts *facts) {
+    const struct way *usual = &product->usual;
+    CSL_TRY(build_way(&product->usual, &product->plan, facts, csl_choose(facts)));
+    product->plan.memory = usual->recipe.backend->bytes(usual->state);
+    if (!facts->lasting || !usual->recipe.fetches_scalars)
+        return CSL_OK;
+    return build_way(&product->for_device_scalars, &product->plan, facts,
+                     (struct csl_recipe){&csl_by_kernels, .form = CSL_AS_STORED});
 }
 
 static csl_status make(csl_context *context, enum csl_lifetime lifetime, bool vectors, csl_spmat *A,
@@ -105,6 +119,7 @@ static csl_status make(csl_context *context, enum csl_lifetime lifetime, bool ve
     CSL_REQUIRE_ENUM(options->algorithm, CSL_ALG4);
     CSL_NEW(struct product, product, vectors ? &spmv_class : &spmm_class);
     struct csl_operands operands = csl_product_operands(vectors, A, B, options->op_b, C);
+    operands.needs_no_findings = true;
     CSL_TRY(csl_plan_begin(&product->plan, context, lifetime, operands));
     struct csl_facts facts = facts_of(&product->plan, options);
     CSL_TRY(check(&facts, operands.dense[0].name, operands.dense[1].name));
@@ -127,9 +142,14 @@ static csl_status run(csl_plan *plan, csl_scalar alpha, struct csl_dense *B, csl
     CSL_TRY(csl_admit_run(plan, B, C, &run));
     CSL_TRY(csl_scalars_of(plan->context, &scalars, alpha, beta, csl_compute_type(run.output->type),
                            run.written));
-    if (!product->state)
+    const struct way *way = &product->usual;
+    if (!way->state)
         return CSL_OK;
-    csl_status status = product->recipe.backend->run(product->state, plan, &run, &scalars);
+    if (product->for_device_scalars.state && (scalars.on_device[0] || scalars.on_device[1]))
+        way = &product->for_device_scalars;
+    if (way->recipe.fetches_scalars)
+        CSL_TRY(csl_scalars_fetch(plan->context, &scalars));
+    csl_status status = way->recipe.backend->run(way->state, plan, &run, &scalars);
     /* Afterwards, since C may share its write count with A's values. */
     csl_count_write(plan->context, run.output);
     return status;

@@ -39,8 +39,9 @@ struct csl_recipe {
     const struct csl_backend *backend;
     const char *why;
     enum csl_form form;
-    bool copies_values; /* for as long as they stay the same */
-    size_t spare;       /* what is left of the budget */
+    bool copies_values;   /* for as long as they stay the same */
+    bool fetches_scalars; /* the back end takes them only from the host */
+    size_t spare;         /* what is left of the budget */
 };
 
 /* Each function gets `size` bytes of state, which start as zeros. */

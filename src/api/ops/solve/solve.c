@@ -1,6 +1,9 @@
 /* Triangular solves: choosing the triangle, watching its diagonal, and following its values. */
 #include "api/ops/solve/solve.h"
 #include "api/core/defects.h"
+#include "api/core/late.h"
+#include "api/core/launch.h"
+#include "api/core/room.h"
 #include "api/prepare/diagonal.h"
 #include "base/text.h"
 
@@ -8,9 +11,9 @@
 
 static void destroy(void *object) {
     struct csl_solve *solve = object;
-    /* First, since freeing it waits for the work that may still use the analysis. */
+    csl_descriptor_free_on(solve->plan.context, &solve->analysis,
+                           solve->solver == &csl_block_solver);
     csl_release(solve->workspace);
-    csl_descriptor_free_on(solve->plan.context, &solve->analysis);
     csl_descriptor_free(&solve->a);
     csl_descriptor_free(&solve->triangle);
     csl_port_close(&solve->b);
@@ -53,8 +56,8 @@ static csl_status prepare_matrix(struct csl_solve *s, const csl_solve_options *o
     csl_spmat_fields *f = &s->sparse.fields;
     if (!unit) {
         int64_t row;
-        CSL_TRY(csl_find_diagonal(context, s->plan.allocate, f, &s->diagonal));
-        CSL_TRY(csl_find_singular_row(context, s->diagonal, f->values, false, &row));
+        CSL_TRY(csl_find_diagonal(context, f, &s->diagonal));
+        CSL_TRY(csl_find_singular_row(context, s->diagonal, f->values, false, NULL, &row));
         if (row >= 0)
             return CSL_FAIL(CSL_ERR_SINGULAR,
                             "A is singular: its diagonal is zero or absent in row %" PRId64, row);
@@ -63,15 +66,23 @@ static csl_status prepare_matrix(struct csl_solve *s, const csl_solve_options *o
         int64_t rows = f->rows;
         csl_sparse_free(&s->sparse);
         s->stands_in = true;
-        CSL_TRY(csl_one_stored_zero(context, s->plan.allocate, rows, rows, csl_spmat_type(A), f));
+        CSL_TRY(csl_one_stored_zero(context, rows, rows, csl_spmat_type(A), f));
     }
     f->triangle = upper != (taken != CSL_OP_NONE) ? CSL_UPPER : CSL_LOWER;
     f->diagonal = unit ? CSL_UNIT : CSL_NON_UNIT;
     return CSL_OK;
 }
 
+static bool takes_alpha_from_host(const struct csl_solve *s) {
+    return !s->vectors && csl_has_defect(s->plan.context, CSL_DEFECT_SPSM_FETCHES_ALPHA);
+}
+
 static csl_status prepare(struct csl_solve *s, const struct csl_view *b, const struct csl_view *c) {
     s->analysed = csl_values_stamp(s->plan.operands.matrix);
+    if (s->plan.lasting)
+        CSL_TRY(csl_prepare_late(s->plan.context));
+    if (s->plan.lasting && takes_alpha_from_host(s))
+        CSL_TRY(csl_preload(s->plan.context, CSL_KERNEL_multiply, 0));
     CSL_TRY(s->solver->analyse(s, b, c));
     s->plan.memory = csl_sparse_bytes(&s->sparse) + csl_held_bytes(s->diagonal) +
                      csl_held_bytes(s->workspace) + csl_held_bytes(s->b.stage) +
@@ -120,18 +131,25 @@ static csl_status watch_diagonal(struct csl_solve *s) {
     context->late_in_graph |= context->capturing;
     if (!context->capturing)
         s->late_reports = context->late_reports;
-    return csl_queue_diagonal_check(context, s->diagonal, s->sparse.fields.values, false,
+    return csl_queue_diagonal_check(context, s->diagonal, s->sparse.fields.values, false, NULL,
                                     context->late_row);
+}
+
+/* Whether the analysis may not hold the values that this run is to use. */
+static bool is_behind(const struct csl_solve *s) {
+    const csl_spmat *A = s->plan.operands.matrix;
+    return s->analysed != csl_values_stamp(A) || s->plan.context->capturing ||
+           csl_changes_unseen(A->fields.values);
 }
 
 static csl_status refresh(struct csl_solve *s) {
     csl_context *context = s->plan.context;
     const csl_spmat *A = s->plan.operands.matrix;
     uint64_t stamp = csl_values_stamp(A);
-    if (s->stands_in || !csl_plan_is_lasting(&s->plan))
+    if (s->stands_in || !s->plan.lasting)
         return CSL_OK;
     /* A report may have been about these very values, and every run on them is as wrong. */
-    if (s->analysed == stamp && !context->capturing && !csl_changes_unseen(A->fields.values))
+    if (!is_behind(s))
         return s->late_reports == context->late_reports ? CSL_OK : watch_diagonal(s);
     CSL_TRY(csl_sparse_follow(context, A, &s->sparse, &s->a));
     CSL_TRY(watch_diagonal(s));
@@ -151,15 +169,20 @@ static csl_status run(csl_plan *plan, csl_scalar alpha, struct csl_dense *B, str
     CSL_TRY(csl_scalars_add(context, &scalars, alpha, "alpha", run.output->type, run.written));
     if (!s->workspace)
         return CSL_OK;
-    if (!s->vectors && csl_has_defect(context, CSL_DEFECT_SPSM_FETCHES_ALPHA))
-        CSL_TRY(csl_scalars_fetch(context, &scalars));
+    /* Fetching it would wait, so the solution is scaled afterwards. */
+    bool scales = scalars.on_device[0] && takes_alpha_from_host(s);
+    CSL_TRY(CSL_REQUIRE_ROOM_ONCE(context, CSL_ID_cusparseSpSM_solve, s->vectors, s->op,
+                                  csl_sparse_kind(&s->sparse), scalars.on_device[0], is_behind(s),
+                                  csl_port_kind(&s->b), csl_port_kind(&s->c)));
     CSL_TRY(csl_port_load(context, &s->b, &run.views[0], true));
     CSL_TRY(csl_port_load(context, &s->c, &run.views[1], false));
     CSL_TRY(refresh(s));
     csl_count_write(context, run.output);
-    CSL_TRY(csl_scalars_apply(context, &scalars, plan->scalar_slots));
-    CSL_TRY(s->solver->apply(s, scalars.at[0]));
-    return csl_port_unload(context, &s->c, &run.views[1]);
+    if (!scales)
+        CSL_TRY(csl_scalars_apply(context, &scalars, plan->scalar_slots));
+    CSL_TRY(s->solver->apply(s, scales ? csl_one(scalars.type) : scalars.at[0]));
+    CSL_TRY(csl_port_unload(context, &s->c, &run.views[1]));
+    return scales ? csl_view_scale(context, &run.views[1], &scalars, 0) : CSL_OK;
 }
 
 csl_status csl_spsv(csl_context *context, csl_scalar alpha, csl_spmat *A, csl_dnvec *x,

@@ -1,6 +1,7 @@
 /* Solving with the older bsrsm2, on releases whose SpSV and SpSM cannot be trusted. CSR is BSR with
  * blocks of one element. */
 #include "api/core/defects.h"
+#include "api/core/room.h"
 #include "api/ops/solve/solve.h"
 
 /* Its sizes are ints: that of the workspace, at 12 bytes a row, and the operands' offsets. */
@@ -32,7 +33,7 @@ static int64_t width_of(const struct csl_solve *s) {
 static csl_status open_port(struct csl_solve *s, struct csl_port *port,
                             const struct csl_view *view) {
     bool staged = view->row_major || view->ld > MOST_ROWS;
-    return csl_port_open(s->plan.context, s->plan.allocate, port, view,
+    return csl_port_open(s->plan.context, port, view,
                          staged ? CSL_STAGE_COLUMN_MAJOR : CSL_IN_PLACE);
 }
 
@@ -56,9 +57,11 @@ static csl_status analyse(struct csl_solve *s, const struct csl_view *b, const s
     CSL_TRY(describe_triangle(library, &s->sparse.fields, &s->triangle));
     CSL_TRY(CSL_CALL(library, cusparseCreateBsrsm2Info,
                      CSL_INTO(&s->analysis, library, cusparseDestroyBsrsm2Info)));
+    CSL_TRY(csl_require_room(context, 0));
     CSL_TRY(CSL_CALL_LIKE(library, cusparseDbsrsm2_bufferSize, steps->measure, SHAPE(s), MATRIX(s),
                           &bytes));
-    CSL_TRY(csl_workspace(context, s->plan.allocate, (size_t)bytes, &s->workspace));
+    CSL_TRY(csl_allocate_bytes(context, (size_t)bytes, &s->workspace));
+    CSL_TRY(csl_require_room(context, csl_levels_bytes(c->rows)));
     return CSL_CALL_LIKE(library, cusparseDbsrsm2_analysis, steps->analyse, SHAPE(s), MATRIX(s),
                          NV_CUSPARSE_SOLVE_POLICY_USE_LEVEL, csl_pointer(s->workspace));
 }

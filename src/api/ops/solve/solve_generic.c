@@ -1,6 +1,7 @@
 /* Solving with SpSV and SpSM, whose analysis copies the values. */
 #include "api/core/defects.h"
 #include "api/core/launch.h"
+#include "api/core/room.h"
 #include "api/ops/solve/solve.h"
 
 #define SPSV_ARGUMENTS(s, alpha)                                                                   \
@@ -33,8 +34,8 @@ static csl_status double_matrix(struct csl_solve *s) {
     csl_sparse_move(&s->sparse, &doubled);
     s->op = CSL_OP_NONE;
     csl_spmat_fields *f = &s->sparse.fields;
-    CSL_TRY(csl_new_indices(context, csl_allocate, CSL_I32, NULL, 3, 0, &f->offsets));
-    CSL_TRY(csl_new_indices(context, csl_allocate, CSL_I32, NULL, 2, 0, &f->indices));
+    CSL_TRY(csl_new_indices(context, CSL_I32, NULL, 3, 0, &f->offsets));
+    CSL_TRY(csl_new_indices(context, CSL_I32, NULL, 2, 0, &f->indices));
     if (s->stands_in)
         return csl_buffer_create(context, csl_spmat_type(A), 2, &f->values);
     CSL_TRY(csl_buffer_create(context, CSL_I32, 2, &s->sparse.map));
@@ -45,7 +46,7 @@ static csl_status open_port(struct csl_solve *s, struct csl_port *port,
                             const struct csl_view *view) {
     csl_context *context = s->plan.context;
     port->spare_row = is_doubled(s);
-    CSL_TRY(csl_port_open(context, s->plan.allocate, port, view,
+    CSL_TRY(csl_port_open(context, port, view,
                           port->spare_row ? CSL_STAGE_COLUMN_MAJOR : CSL_IN_PLACE));
     return csl_port_describe_taller(context, port, s->sparse.fields.rows, s->vectors,
                                     port->view.row_major != s->c.view.row_major);
@@ -64,17 +65,20 @@ static csl_status analyse(struct csl_solve *s, const struct csl_view *b, const s
     if (s->vectors) {
         CSL_TRY(CSL_CALL(library, cusparseSpSV_createDescr,
                          CSL_INTO(&s->analysis, library, cusparseSpSV_destroyDescr)));
-        CSL_TRY(CSL_SPARSE(context, cusparseSpSV_bufferSize, SPSV_ARGUMENTS(s, one), &bytes));
+        CSL_TRY(
+            CSL_SPARSE_WITH_ROOM(context, cusparseSpSV_bufferSize, SPSV_ARGUMENTS(s, one), &bytes));
     } else {
         CSL_TRY(CSL_CALL(library, cusparseSpSM_createDescr,
                          CSL_INTO(&s->analysis, library, cusparseSpSM_destroyDescr)));
-        CSL_TRY(CSL_SPARSE(context, cusparseSpSM_bufferSize, SPSM_ARGUMENTS(s, one), &bytes));
+        CSL_TRY(
+            CSL_SPARSE_WITH_ROOM(context, cusparseSpSM_bufferSize, SPSM_ARGUMENTS(s, one), &bytes));
     }
-    CSL_TRY(csl_workspace(context, s->plan.allocate, bytes, &s->workspace));
+    CSL_TRY(csl_allocate_bytes(context, bytes, &s->workspace));
     void *workspace = csl_pointer(s->workspace);
     if (s->vectors)
-        return CSL_SPARSE(context, cusparseSpSV_analysis, SPSV_ARGUMENTS(s, one), workspace);
-    return CSL_SPARSE(context, cusparseSpSM_analysis, SPSM_ARGUMENTS(s, one), workspace);
+        return CSL_SPARSE_WITH_ROOM(context, cusparseSpSV_analysis, SPSV_ARGUMENTS(s, one),
+                                    workspace);
+    return CSL_SPARSE_WITH_ROOM(context, cusparseSpSM_analysis, SPSM_ARGUMENTS(s, one), workspace);
 }
 
 static csl_status update(struct csl_solve *s) {

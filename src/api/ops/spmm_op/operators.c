@@ -100,21 +100,24 @@ csl_status csl_operators_build(const csl_context *context, const csl_spmm_op_opt
         CSL_REQUIRE(!op->lto_ir == !op->lto_ir_size && !(op->lto_ir && op->source),
                     "options->%s must have either source, or lto_ir with its size",
                     roles[i].option);
-        operators->code[i] = op->lto_ir;
-        operators->size[i] = op->lto_ir_size;
-        if (op->lto_ir)
+        if (op->lto_ir) {
+            operators->code[i] = malloc(op->lto_ir_size);
+            if (!operators->code[i])
+                return CSL_FAIL_NO_MEMORY();
+            operators->size[i] = op->lto_ir_size;
+            memcpy(operators->code[i], op->lto_ir, op->lto_ir_size);
             continue;
+        }
         if (!nvrtc)
             CSL_TRY(open_nvrtc(context->library, &nvrtc));
         const char *plain = csl_is_complex(type) ? roles[i].complex : roles[i].real;
         CSL_TRY(compile(context, nvrtc, op->source ? op->source : plain, roles[i].option, type,
-                        &operators->compiled[i], &operators->size[i]));
-        operators->code[i] = operators->compiled[i];
+                        &operators->code[i], &operators->size[i]));
     }
     return CSL_OK;
 }
 
 void csl_operators_free(struct csl_operators *operators) {
     for (size_t i = 0; i < CSL_COUNT(roles); i++)
-        free(operators->compiled[i]);
+        free(operators->code[i]);
 }

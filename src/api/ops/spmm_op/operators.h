@@ -8,9 +8,8 @@
 
 /* Add, multiply and epilogue. */
 struct csl_operators {
-    const void *code[3];
+    char *code[3];
     size_t size[3];
-    char *compiled[3]; /* the code, where it is ours */
 };
 
 /* *operators starts as zeros, and is freed whether or not this fails. */

@@ -2,28 +2,38 @@
  * buffers and refuses to run once an operand has moved on to another. */
 #include "api/core/defects.h"
 #include "api/core/launch.h"
+#include "api/core/room.h"
+#include "api/ops/spmm_op/bound.h"
 #include "api/ops/spmm_op/operators.h"
 #include "api/prepare/plan.h"
 #include "api/prepare/sparse.h"
 #include "base/text.h"
+
+#include <stdlib.h>
 
 struct spmm_op {
     csl_plan plan;
     bool clears_c;         /* for the rows with no entries, which cuSPARSE does not write */
     csl_buffer *values[3]; /* of A, B and C */
     struct csl_sparse sparse;
-    struct csl_descriptor a, own_plan;
+    struct csl_descriptor a;
     struct csl_port b, c;
-    void *raw; /* NULL if A or C is empty */
+    struct csl_operators operators;
+    struct csl_bound_plan bound;           /* with no plan if A or C is empty */
+    _Atomic(struct csl_bound_plan *) lent; /* the same again, on a stream that the caller knows */
     size_t workspace_size;
     csl_buffer *workspace;
 };
 
 static void destroy(void *object) {
     struct spmm_op *s = object;
-    /* First, since freeing it waits for the work that may still run the plan's code. */
+    csl_bound_free(s->plan.context, &s->bound);
+    /* Raw runs leave no mark, so the lent plan goes after the release that waits for them. */
     csl_release(s->workspace);
-    csl_descriptor_free_on(s->plan.context, &s->own_plan);
+    if (s->lent)
+        csl_bound_free(s->plan.context, s->lent);
+    free(s->lent);
+    csl_operators_free(&s->operators);
     csl_descriptor_free(&s->a);
     csl_port_close(&s->b);
     csl_port_close(&s->c);
@@ -33,10 +43,14 @@ static void destroy(void *object) {
     csl_plan_end(&s->plan);
 }
 
+static bool is_adopted(const struct spmm_op *s) {
+    return s->bound.raw && !s->bound.owned.raw;
+}
+
 static void describe(const void *object, char *text, size_t size) {
     const struct spmm_op *s = object;
     csl_append(text, size, "%s, computes in %s; holds %zu bytes",
-               s->raw && !s->own_plan.raw ? "adopted" : "owned",
+               is_adopted(s) ? "adopted" : "owned",
                csl_type_name(csl_compute_type(s->values[2]->type)), csl_plan_memory(&s->plan));
 }
 
@@ -62,7 +76,7 @@ static csl_status begin(struct spmm_op *s, csl_context *context, csl_spmat *A, s
 }
 
 static csl_status finish(struct spmm_op *s, csl_plan **plan) {
-    CSL_TRY(csl_workspace(s->plan.context, csl_allocate, s->workspace_size, &s->workspace));
+    CSL_TRY(csl_allocate_bytes(s->plan.context, s->workspace_size, &s->workspace));
     s->plan.memory = s->workspace_size + csl_held_bytes(s->b.stage) + csl_held_bytes(s->c.stage);
     *plan = csl_retain(s);
     return CSL_OK;
@@ -96,32 +110,41 @@ static csl_status describe_operands(struct spmm_op *s, const struct csl_view *b,
         f->cols = csl_max(f->cols, csl_spmat_profile(s->plan.operands.matrix).longest_row);
     CSL_TRY(csl_fields_describe(context->library, f, &s->a));
     bool staged = f->cols > b->rows && !b->row_major;
-    CSL_TRY(csl_port_open(context, csl_allocate, &s->b, b,
-                          staged ? CSL_STAGE_ROW_MAJOR : CSL_IN_PLACE));
-    CSL_TRY(csl_port_open(context, csl_allocate, &s->c, c, CSL_IN_PLACE));
+    CSL_TRY(csl_port_open(context, &s->b, b, staged ? CSL_STAGE_ROW_MAJOR : CSL_IN_PLACE));
+    CSL_TRY(csl_port_open(context, &s->c, c, CSL_IN_PLACE));
     CSL_TRY(csl_port_describe_taller(context, &s->b, f->cols, false,
                                      s->b.view.row_major != c->row_major));
     return csl_port_describe(context, &s->c, false, false);
 }
 
+static csl_status make_bound(const struct spmm_op *s, void *stream, struct csl_bound_plan *bound,
+                             size_t *workspace_size) {
+    csl_library *library = s->plan.context->library;
+    const struct csl_operators *ops = &s->operators;
+    CSL_TRY(csl_bound_open(library, stream, bound));
+    CSL_TRY(CSL_CALL(library, cusparseSpMMOp_createPlan, bound->handle.raw,
+                     CSL_INTO(&bound->owned, library, cusparseSpMMOp_destroyPlan),
+                     NV_CUSPARSE_OPERATION_NON_TRANSPOSE, csl_nv_op(s->b.op), s->a.raw,
+                     s->b.descriptor.raw, s->c.descriptor.raw,
+                     csl_nv_type(csl_compute_type(s->c.view.type)), NV_CUSPARSE_SPMM_OP_ALG_DEFAULT,
+                     ops->code[0], ops->size[0], ops->code[1], ops->size[1], ops->code[2],
+                     ops->size[2], workspace_size));
+    bound->raw = bound->owned.raw;
+    return CSL_OK;
+}
+
+/* On a stream of its own, which nobody else can destroy, capture or keep busy. */
 static csl_status create(struct spmm_op *s, const csl_spmm_op_options *options,
                          const struct csl_view *b, const struct csl_view *c) {
     csl_context *context = s->plan.context;
-    csl_type type = csl_compute_type(c->type);
     csl_function refused_early;
     CSL_TRY(
         csl_library_resolve(context->library, CSL_ID_cusparseSpMMOp_createPlan, 0, &refused_early));
-    __attribute__((cleanup(csl_operators_free))) struct csl_operators ops = {0};
-    CSL_TRY(csl_operators_build(context, options, type, &ops));
+    CSL_TRY(csl_operators_build(context, options, csl_compute_type(c->type), &s->operators));
     CSL_TRY(describe_operands(s, b, c));
-    CSL_TRY(CSL_SPARSE(context, cusparseSpMMOp_createPlan,
-                       CSL_INTO(&s->own_plan, context->library, cusparseSpMMOp_destroyPlan),
-                       NV_CUSPARSE_OPERATION_NON_TRANSPOSE, csl_nv_op(s->b.op), s->a.raw,
-                       s->b.descriptor.raw, s->c.descriptor.raw, csl_nv_type(type),
-                       NV_CUSPARSE_SPMM_OP_ALG_DEFAULT, ops.code[0], ops.size[0], ops.code[1],
-                       ops.size[1], ops.code[2], ops.size[2], &s->workspace_size));
-    s->raw = s->own_plan.raw;
-    return CSL_OK;
+    CSL_TRY(csl_require_room(context, 0));
+    CSL_TRY(csl_stream_create(context->cuda, &s->bound.stream));
+    return make_bound(s, s->bound.stream->raw, &s->bound, &s->workspace_size);
 }
 
 csl_status csl_spmm_op_plan(csl_context *context, csl_spmat *A, csl_dnmat *B, csl_dnmat *C,
@@ -156,14 +179,14 @@ csl_status csl_spmm_op_adopt(csl_context *context, void *raw_plan, csl_spmat *A,
     CSL_ENTER(context, CSL_WAITS);
     CSL_NEW(struct spmm_op, s, &spmm_op_class);
     CSL_TRY(begin(s, context, A, CSL_DENSE(B), CSL_OP_NONE, CSL_DENSE(C)));
-    s->raw = raw_plan;
+    s->bound = (struct csl_bound_plan){raw_plan, csl_retain(context->stream)};
     s->workspace_size = workspace_size;
     return finish(s, plan);
 }
 
-static csl_status check_workspace(const struct spmm_op *s, const csl_buffer *workspace) {
+static csl_status check_workspace(const struct spmm_op *s, csl_buffer *workspace) {
     const csl_plan *plan = &s->plan;
-    CSL_TRY(csl_check_buffer(plan->context->cuda, workspace, 0, "workspace"));
+    CSL_TRY(csl_admit_buffer(plan->context, workspace, 0, "workspace"));
     CSL_REQUIRE(csl_held_bytes(workspace) >= s->workspace_size,
                 "workspace has %zu bytes, but %zu are needed", csl_held_bytes(workspace),
                 s->workspace_size);
@@ -190,16 +213,19 @@ csl_status csl_spmm_op_run(csl_plan *plan, csl_buffer *workspace) {
                                        "was made; make a new plan");
     if (workspace)
         CSL_TRY(check_workspace(s, workspace));
+    CSL_TRY(csl_bound_check(context, &s->bound));
+    CSL_TRY(
+        CSL_REQUIRE_ROOM_ONCE(context, CSL_ID_cusparseSpMMOp, (int64_t)(uintptr_t)s->bound.raw));
     workspace = workspace ? workspace : s->workspace;
     csl_count_write(context, workspace);
     csl_count_write(context, s->values[2]);
     if (s->clears_c)
         CSL_TRY(csl_view_zero(context, &run.views[1]));
-    if (!s->raw)
+    if (!s->bound.raw)
         return CSL_OK;
     if (s->b.stage)
         CSL_TRY(csl_port_load(context, &s->b, &run.views[0], true));
-    return CSL_CALL(context->library, cusparseSpMMOp, s->raw, csl_pointer(workspace));
+    return csl_bound_run(context, &s->bound, csl_pointer(workspace));
 }
 
 size_t csl_spmm_op_workspace_size(const csl_plan *plan) {
@@ -208,10 +234,31 @@ size_t csl_spmm_op_workspace_size(const csl_plan *plan) {
     return ((const struct spmm_op *)plan)->workspace_size;
 }
 
+static csl_status make_lent(struct spmm_op *s) {
+    const csl_context *context = s->plan.context;
+    CSL_VISIT(&context->cuda->home);
+    struct csl_bound_plan *made = calloc(1, sizeof *made);
+    if (!made)
+        return CSL_FAIL_NO_MEMORY();
+    csl_status status = make_bound(s, context->raw_stream, made, &(size_t){0});
+    if (status ||
+        !atomic_compare_exchange_strong(&s->lent, &(struct csl_bound_plan *){NULL}, made)) {
+        csl_bound_free(context, made);
+        free(made);
+    }
+    return status;
+}
+
 void *csl_spmm_op_raw(csl_plan *plan) {
     if (!plan || plan->object.class != &spmm_op_class)
         return NULL;
     struct spmm_op *s = (struct spmm_op *)plan;
+    const csl_buffer *read[] = {s->values[1], s->b.stage, s->workspace};
+    for (size_t i = 0; i < CSL_COUNT(read); i++)
+        csl_buffer_const_raw(read[i]);
+    csl_fields_lend(&s->sparse.fields);
     csl_buffer_raw(s->values[2]);
-    return s->raw;
+    if (!s->bound.owned.raw)
+        return s->bound.raw;
+    return s->lent || make_lent(s) == CSL_OK ? atomic_load(&s->lent)->raw : NULL;
 }
