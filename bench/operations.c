@@ -8,8 +8,19 @@ void print_row(const char *name, const struct bench *b, const double times[2]) {
 }
 
 void compare(const char *name, struct bench *b, timed *direct, timed *ours) {
-    double times[2];
-    time_each((timed *[]){direct, ours}, 2, b, times);
+    enum { ROUNDS = 15, SHORT_MICROSECONDS = 200 };
+    double times[2] = {0};
+    double directs[ROUNDS];
+    double ratios[ROUNDS];
+    size_t rounds = 0;
+    /* Short calls are noisy. */
+    for (; rounds < ROUNDS && times[0] < SHORT_MICROSECONDS; rounds++) {
+        time_each((timed *[]){direct, ours}, 2, b, times);
+        directs[rounds] = times[0];
+        ratios[rounds] = times[1] / times[0];
+    }
+    times[0] = median(directs, rounds);
+    times[1] = times[0] * median(ratios, rounds);
     print_row(name, b, times);
 }
 

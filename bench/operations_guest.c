@@ -56,6 +56,16 @@ static void vouched(void *data) {
     step(data, true);
 }
 
+static void direct_and_wait(void *data) {
+    direct(data);
+    MUST(cudaStreamSynchronize(stream));
+}
+
+static void checked_and_wait(void *data) {
+    checked(data);
+    MUST(csl_context_synchronize(gpu));
+}
+
 static void nap(void *unused) {
     (void)unused;
     usleep(BUSY_MICROSECONDS);
@@ -69,7 +79,6 @@ static double time_beside_busy_stream(timed *function, struct bench *b) {
     for (size_t i = 0; i < BUSY_STEPS; i++) {
         double start = microseconds();
         function(b);
-        MUST(cudaStreamSynchronize(stream));
         samples[i] = microseconds() - start;
     }
     if (cudaStreamQuery(busy) != cudaErrorNotReady)
@@ -93,8 +102,10 @@ void compare_steps(void) {
          csl_dnvec_zeros(gpu, CSL_F64, ROWS, &b.y));
     b.x_d = direct_dnvec(csl_dnvec_values(b.x), ROWS);
     b.y_d = direct_dnvec(csl_dnvec_values(b.y), ROWS);
-    compare("upload, multiply and release", &b, direct, checked);
-    compare("the same with skip_structure_check", &b, direct, vouched);
-    double times[] = {time_beside_busy_stream(direct, &b), time_beside_busy_stream(checked, &b)};
-    print_row("the first, and a wait, beside a busy stream", &b, times);
+    compare("new matrix, with skip_structure_check", &b, direct, vouched);
+    compare("new matrix, checked", &b, direct, checked);
+    compare("new matrix, checked, each step waited for", &b, direct_and_wait, checked_and_wait);
+    double times[] = {time_beside_busy_stream(direct_and_wait, &b),
+                      time_beside_busy_stream(checked_and_wait, &b)};
+    print_row("the same beside a stream that is busy for 300 ms", &b, times);
 }

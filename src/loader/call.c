@@ -1,10 +1,9 @@
 #include "loader/call.h"
 #include "loader/opened.h"
 
-csl_function csl_function_or_null(csl_library *library, unsigned id) {
-    csl_function function =
-        __atomic_load_n(&library->table.slots[id - library->table.first_id], __ATOMIC_ACQUIRE);
-    if (!function && csl_library_has(library, csl_symbol_name(library->component, id)))
+csl_function csl_find_function(csl_library *library, unsigned id) {
+    csl_function function = NULL;
+    if (csl_library_has(library, csl_symbol_name(library->component, id)))
         csl_library_resolve(library, id, 0, &function);
     return function;
 }

@@ -27,7 +27,14 @@ __attribute__((cold)) csl_status csl_nvidia_failure(csl_library *library, unsign
         nv_##name quiet = (nv_##name)csl_function_or_null(library, CSL_ID_##name);                 \
         quiet ? quiet(__VA_ARGS__) : -1;                                                           \
     })
-csl_function csl_function_or_null(csl_library *library, unsigned id);
+
+csl_function csl_find_function(csl_library *library, unsigned id);
+
+static inline csl_function csl_function_or_null(csl_library *library, unsigned id) {
+    const struct csl_table *table = (const struct csl_table *)(void *)library;
+    csl_function warm = __atomic_load_n(&table->slots[id - table->first_id], __ATOMIC_ACQUIRE);
+    return warm ? warm : csl_find_function(library, id);
+}
 
 /* Opens the default driver and initialises CUDA. The caller releases *driver. */
 csl_status csl_driver_start(csl_library **driver);

@@ -41,6 +41,8 @@ TEST(a_borrowed_stream_may_be_destroyed_after_its_last_use) {
     assert_ok(csl_spmv(gpu, ONE, A, input, ZERO, result, NULL));
     cuStreamDestroy_v2(raw);
     csl_release(input);
+    assert_ok(csl_buffer_borrow(gpu, NULL, CSL_F64, 0, NULL, &borrowed));
+    csl_release(borrowed);
     assert_ok(
         csl_buffer_borrow(gpu, csl_buffer_raw(csl_spmat_values(A)), CSL_F64, 6, NULL, &borrowed));
     keep(csl_retain(csl_spmat_values(A)));
@@ -119,6 +121,33 @@ TEST(a_capture_follows_earlier_work_without_waiting) {
     fake_drain(raw);
     cuGraphDestroy(graph);
     expect_values(gpu, sum, 4, 18, 54);
+}
+
+/* A short call on a stream of ours records no event, and now the stream cannot take one. */
+TEST(work_from_just_before_a_capture_is_still_waited_for) {
+    double *pointer = csl_buffer_raw(DOUBLES(1, 2, 3));
+    csl_dnvec *result = output();
+    csl_dnvec *copy = output();
+    csl_plan *plan = keep(plan_into(result));
+    for (int releases = 0; releases < 2; releases++) {
+        csl_buffer *borrowed;
+        void *raw = use_new_stream();
+        assert_ok(csl_buffer_borrow(gpu, pointer, CSL_F64, 3, NULL, &borrowed));
+        assert_ok(csl_spmv_run(plan, ONE, NULL, ONE, NULL));
+        assert_ok(csl_buffer_copy(gpu, borrowed, csl_dnvec_values(result)));
+        cuStreamBeginCapture_v2(raw);
+        if (releases) {
+            csl_release(borrowed);
+            assert_true(pointer[2] == 54);
+        } else {
+            long waits = host_waits();
+            use_new_stream();
+            assert_int_equal(host_waits(), waits);
+            assert_ok(csl_buffer_copy(gpu, csl_dnvec_values(copy), keep(borrowed)));
+            expect_values(gpu, copy, 2, 9, 27);
+        }
+        cuGraphDestroy(end_capture(raw));
+    }
 }
 
 TEST(setters_are_refused_while_a_graph_exists) {
@@ -241,6 +270,7 @@ RUN_FIXTURES(LAZY(a_borrowed_stream_may_be_destroyed_after_its_last_use),
              LAZY(the_per_thread_stream_follows_the_context_between_threads),
              LAZY(a_plans_run_neither_allocates_nor_waits),
              LAZY(a_capture_follows_earlier_work_without_waiting),
+             LAZY(work_from_just_before_a_capture_is_still_waited_for),
              LAZY(setters_are_refused_while_a_graph_exists), LAZY(a_graph_holds_what_it_uses),
              LAZY(a_setter_neither_waits_nor_frees),
              LAZY(an_adopted_handle_goes_back_on_its_stream),

@@ -69,7 +69,8 @@ static struct step random_step(struct actor *a) {
 static csl_product_options options_of(enum kind kind) {
     return (csl_product_options){kind == SPMV_T || kind == SPMM_T ? CSL_OP_TRANSPOSE : CSL_OP_NONE,
                                  kind == SDDMM ? CSL_OP_TRANSPOSE : CSL_OP_NONE,
-                                 kind == SPMV_CUSPARSE ? CSL_ALG2 : CSL_ALG_AUTO};
+                                 kind == SPMV_CUSPARSE ? CSL_ALG2 : CSL_ALG_AUTO,
+                                 .repeatable = on_fakes()};
 }
 
 /* A plan may be run on other operands than it was made with. */

@@ -28,6 +28,28 @@ csl_stream *use_new_stream(void) {
     return stream;
 }
 
+csl_stream *use_green_stream(void) {
+    enum { SM_RESOURCE = 1, RESOURCE_BYTES = 1024, MULTIPROCESSORS = 16 };
+    static void *raw;
+    void *all = scratch(RESOURCE_BYTES);
+    void *part = scratch(RESOURCE_BYTES);
+    void *descriptor = NULL;
+    void *green = NULL;
+    csl_stream *stream;
+    if (RAW(cuDeviceGetDevResource, 0, WORD(all), SM_RESOURCE) != 0)
+        skip_case();
+    if (!raw) {
+        DRIVER(cuDevSmResourceSplitByCount, WORD(part), WORD(&(unsigned){1}), WORD(all), 0, 0,
+               MULTIPROCESSORS);
+        DRIVER(cuDevResourceGenerateDesc, WORD(&descriptor), WORD(part), 1);
+        DRIVER(cuGreenCtxCreate, WORD(&green), WORD(descriptor), 0, 1);
+        DRIVER(cuGreenCtxStreamCreate, WORD(&raw), WORD(green), 1, 0);
+    }
+    MUST(csl_stream_borrow(csl_context_cuda(gpu), raw, &stream));
+    MUST(csl_context_set_stream(gpu, keep(stream)));
+    return stream;
+}
+
 /* In global mode, which forbids the most. */
 void begin_capture(csl_stream *stream) {
     DRIVER(cuStreamBeginCapture_v2, WORD(csl_stream_raw(stream)), 0);

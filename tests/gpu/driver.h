@@ -18,6 +18,16 @@ int call_raw(const csl_component *component, const char *name, const uintptr_t a
 /* Moves the context to a new stream until the case ends. */
 csl_stream *use_new_stream(void);
 
+/* The same for one that has a few of the multiprocessors. It skips the case on an old driver. */
+csl_stream *use_green_stream(void);
+
+/* Defines name_green, which runs the cases of a sweep on such a stream. */
+#define GREEN_SWEEP(name, count)                                                                   \
+    SWEEP(name##_green, count) {                                                                   \
+        use_green_stream();                                                                        \
+        name##_case();                                                                             \
+    }
+
 void begin_capture(csl_stream *stream);
 
 /* Gives a graph to replay on that stream. */

@@ -155,21 +155,11 @@ SWEEP(the_per_thread_stream_works, 1) {
 }
 
 SWEEP(green_contexts_share_streams_and_memory, 1) {
-    enum { SM_RESOURCE = 1, RESOURCE_BYTES = 1024 };
-    void *all = scratch(RESOURCE_BYTES);
-    void *part = scratch(RESOURCE_BYTES);
-    void *descriptor = NULL;
-    void *green = NULL;
     void *raw = NULL;
-    void *stream = NULL;
     void *memory = NULL;
-    if (RAW(cuDeviceGetDevResource, 0, WORD(all), SM_RESOURCE) != 0)
-        skip_case();
-    DRIVER(cuDevSmResourceSplitByCount, WORD(part), WORD(&(unsigned){1}), WORD(all), 0, 0, 16);
-    DRIVER(cuDevResourceGenerateDesc, WORD(&descriptor), WORD(part), 1);
-    DRIVER(cuGreenCtxCreate, WORD(&green), WORD(descriptor), 0, 1);
-    DRIVER(cuCtxFromGreenCtx, WORD(&raw), WORD(green));
-    DRIVER(cuGreenCtxStreamCreate, WORD(&stream), WORD(green), NON_BLOCKING, 0);
+    void *stream = csl_stream_raw(use_green_stream());
+    MUST(csl_context_set_stream(gpu, NULL));
+    DRIVER(cuStreamGetCtx, WORD(stream), WORD(&raw));
     DRIVER(cuMemAlloc_v2, WORD(&memory), 64);
     work_on(borrow(stream));
 

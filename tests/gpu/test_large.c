@@ -218,5 +218,14 @@ SWEEP(spgemm, 60) {
 CAPTURED_SWEEP(products, 200)
 CAPTURED_SWEEP(sddmm, 30)
 
-GPU_TESTS(T(products), T(sddmm), T(solves), T(factorisations), T(conversions), T(to_and_from_dense),
-          T(spgemm), T(products_captured), T(sddmm_captured))
+GREEN_SWEEP(products, 40)
+GREEN_SWEEP(sddmm, 10)
+GREEN_SWEEP(solves, 40)
+GREEN_SWEEP(factorisations, 10)
+GREEN_SWEEP(conversions, 20)
+GREEN_SWEEP(spgemm, 10)
+
+GPU_TESTS(T(products_green), T(sddmm_green), T(solves_green), T(factorisations_green),
+          T(conversions_green), T(spgemm_green), T(products), T(sddmm), T(solves),
+          T(factorisations), T(conversions), T(to_and_from_dense), T(spgemm), T(products_captured),
+          T(sddmm_captured))

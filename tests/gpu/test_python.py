@@ -8,6 +8,7 @@ import unittest
 from programs import BUILD, PROBE, Case, main, run
 
 EXAMPLES = BUILD / "examples"
+LIBRARY = BUILD / "src/libcusparse-loader.so.0"
 # The search must see the machine as it is.
 MACHINE = {
     name: os.environ[name] for name in ["LD_LIBRARY_PATH", "CUDA_HOME"] if name in os.environ
@@ -29,7 +30,7 @@ for step in sys.argv[2:]:
 print(*{line.split()[-1] for line in open("/proc/self/maps") if "libcusparse.so" in line})
 """
 
-BORROWING = """
+BINDING = """
 import sys, torch
 from ctypes import CDLL, Structure, byref, c_char_p, c_double, c_int, c_int64, c_void_p
 csl = CDLL(sys.argv[1])
@@ -49,7 +50,9 @@ def borrow(tensor):
     kind = {torch.float64: 4, torch.int64: 9}[tensor.dtype]
     pointer, count = c_void_p(tensor.data_ptr()), c_int64(tensor.numel())
     return new("buffer_borrow", gpu, pointer, kind, count, None)
+"""
 
+BORROWING = """
 gpu = new("context_create", None)
 dense = (torch.rand(500, 300, dtype=torch.float64) - 0.9).relu()
 a = dense.cuda().to_sparse_csr()
@@ -62,6 +65,27 @@ for scale in (1, 2):
     a.values().mul_(scale)
     call("spmv_run", plan, Scalar(1), None, Scalar(0), None)
     assert torch.allclose(y.cpu(), scale * dense @ x.cpu())
+"""
+
+ALLOCATING = """
+from ctypes import CFUNCTYPE, addressof, c_size_t
+allocate = CFUNCTYPE(c_void_p, c_void_p, c_size_t, c_void_p)(
+    lambda state, size, stream: torch.cuda.caching_allocator_alloc(size, stream=stream or 0))
+free = CFUNCTYPE(None, c_void_p, c_void_p, c_size_t)(
+    lambda state, memory, size: torch.cuda.caching_allocator_delete(memory))
+class Allocator(Structure):
+    _fields_ = [("allocate", type(allocate)), ("free", type(free)), ("rest", c_void_p * 5)]
+allocator = Allocator(allocate, free)
+torch.cuda.init()
+gpu = new("context_create", (c_void_p * 10)(0, 0, 0, 0, addressof(allocator)))
+before = torch.cuda.memory_allocated()
+buffer = new("buffer_create", gpu, 4, c_int64(1 << 20))
+assert torch.cuda.memory_allocated() == before + (8 << 20)
+csl.csl_release(buffer)
+call("context_synchronize", gpu)
+assert torch.cuda.memory_allocated() == before
+csl.csl_release(gpu)
+assert torch.cuda.memory_allocated() == 0
 """
 
 with_pytorch = unittest.skipUnless(importlib.util.find_spec("torch"), "needs PyTorch")
@@ -92,7 +116,11 @@ class OnTheGpu(Case):
 
     @with_pytorch
     def test_an_spmv_on_memory_borrowed_from_pytorch(self):
-        run(sys.executable, "-c", BORROWING, BUILD / "src/libcusparse-loader.so.0", env=MACHINE)
+        run(sys.executable, "-c", BINDING + BORROWING, LIBRARY, env=MACHINE)
+
+    @with_pytorch
+    def test_a_context_on_pytorchs_allocator(self):
+        run(sys.executable, "-c", BINDING + ALLOCATING, LIBRARY, env=MACHINE)
 
 
 if __name__ == "__main__":

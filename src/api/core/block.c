@@ -60,12 +60,9 @@ bool csl_block_order(const struct csl_block *block, void *stream) {
     return true;
 }
 
-/* cuMemFree waits for every stream and leaves captures alone, which cuCtxSynchronize does not. It
- * does not wait for memory from a pool, so it gets a byte of its own. */
 void csl_block_call_in(struct csl_block *block, csl_library *driver) {
-    nv_address byte;
-    if (block->lent && CSL_CALL_QUIETLY(driver, cuMemAlloc_v2, &byte, 1) == 0)
-        block->lent = CSL_CALL_QUIETLY(driver, cuMemFree_v2, byte) != 0;
+    if (block->lent && csl_wait_for_device(driver))
+        block->lent = false;
 }
 
 void csl_block_renew(struct csl_block *block, const struct csl_timeline *timeline) {

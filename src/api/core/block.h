@@ -45,7 +45,7 @@ void csl_block_wait(const struct csl_block *block);
 /* Makes a stream do so. False if it could not. */
 bool csl_block_order(const struct csl_block *block, void *stream);
 
-/* If it was lent, waits for the whole device, which takes a little device memory. */
+/* If it was lent, waits for the whole device. It stays lent if that fails. */
 void csl_block_call_in(struct csl_block *block, csl_library *driver);
 
 /* Brings it out of retirement, with no user but this one. */

@@ -93,6 +93,13 @@ csl_status csl_allocate_bytes(csl_context *context, size_t bytes, csl_buffer **b
     return csl_allocate(context, CSL_I8, bytes < INT64_MAX ? (int64_t)bytes : INT64_MAX, buffer);
 }
 
+/* Our own heap's memory is ready for any stream. */
+csl_status csl_allocate_alone(csl_context *context, csl_type type, int64_t count,
+                              csl_buffer **buffer) {
+    CSL_ENTER(context, context->heap == context->cuda->site->heap ? CSL_SETS : CSL_WAITS);
+    return csl_allocate(context, type, count, buffer);
+}
+
 void csl_buffer_drop(csl_buffer *buffer) {
     if (!buffer || csl_release_unless_last(buffer))
         return;

@@ -91,6 +91,10 @@ static inline csl_status csl_use_buffer(const csl_context *context, csl_buffer *
 csl_status csl_allocate(csl_context *context, csl_type type, int64_t count, csl_buffer **buffer);
 csl_status csl_allocate_bytes(csl_context *context, size_t bytes, csl_buffer **buffer);
 
+/* The same for a call that queues nothing. It leaves the stream alone if it can. */
+csl_status csl_allocate_alone(csl_context *context, csl_type type, int64_t count,
+                              csl_buffer **buffer);
+
 /* A release that neither waits nor frees, but leaves that to csl_collect. */
 void csl_buffer_drop(csl_buffer *buffer);
 
@@ -123,8 +127,14 @@ csl_status csl_check_size(csl_type type, int64_t count, const char *name);
 csl_status csl_require_apart(struct csl_extent output, const char *output_name,
                              struct csl_extent input, const char *input_name);
 
-/* csl_buffer_from_host, with the array's name for errors. It waits only if the copy could otherwise
- * go on reading the array. */
+/* An unset buffer of the named array's type and count. */
+csl_status csl_allocate_for(csl_context *context, csl_array array, const char *name,
+                            csl_buffer **buffer);
+
+/* Fills such a buffer. It waits only if the copy could otherwise go on reading the array. */
+csl_status csl_upload(csl_context *context, csl_buffer *buffer, csl_array array, const char *name);
+
+/* Both. */
 csl_status csl_upload_new(csl_context *context, csl_array array, const char *name,
                           csl_buffer **buffer);
 

@@ -75,13 +75,20 @@ static inline bool csl_owns_stream(const csl_context *context) {
 /* Whether a capture shows without touching a stream that may be gone. */
 bool csl_is_seen_capturing(const csl_context *context);
 
-/* Notices a capture, and orders the stream after the context's work on others. */
-csl_status csl_join_stream(csl_context *context);
+/* For context_use.c. The first notices a stream that was set through the raw handle. */
+csl_status csl_follow_handle(csl_context *context);
+csl_status csl_change_stream(csl_context *context, csl_stream *stream);
+csl_status csl_begin_queueing(csl_context *context);
+void csl_end_queueing(csl_context *context, bool is_long_call);
 
 /* To be called for each object that a call's work depends on: a graph then holds it. */
 static inline csl_status csl_use_object(const csl_context *context, void *object) {
     return context->capturing ? csl_hold_for_graph(context->graph, object) : CSL_OK;
 }
+
+/* Orders one stream's later work after another's, also in a capture. A call that takes a detour
+ * over another stream does this both ways. */
+csl_status csl_pass_baton(csl_context *context, void *from, void *to);
 
 /* Waits for the stream. */
 csl_status csl_wait(csl_context *context);

@@ -103,7 +103,7 @@ static csl_status choose_heap(csl_context *context, const csl_allocator *allocat
 
 static csl_status open_on_device(csl_context *context) {
     CSL_VISIT(&context->cuda->home);
-    CSL_TRY(csl_timeline_create(visit.driver, &context->timeline));
+    CSL_TRY(csl_timeline_create(&context->cuda->home, &context->timeline));
     CSL_TRY(CSL_DRIVER(context, cuEventCreate, &context->baton, NV_CU_EVENT_DISABLE_TIMING));
     if (context->handle)
         return CSL_OK;
@@ -111,12 +111,6 @@ static csl_status open_on_device(csl_context *context) {
     CSL_TRY(CSL_CALL(context->library, cusparseCreate, &context->handle));
     context->owns_handle = true;
     return CSL_OK;
-}
-
-/* Our own heap's memory is ready for any stream, so a new context queues nothing. */
-static csl_status make_slots(csl_context *context, bool uses_stream) {
-    CSL_ENTER(context, uses_stream ? CSL_WAITS : CSL_SETS);
-    return csl_allocate(context, CSL_I8, CSL_SCALAR_SLOTS_SIZE, &context->scalar_slots);
 }
 
 static csl_status make(void *handle, const csl_context_options *options, csl_context **context) {
@@ -133,7 +127,7 @@ static csl_status make(void *handle, const csl_context_options *options, csl_con
     CSL_TRY(open_on_device(made));
     if (options->stream)
         CSL_TRY(csl_context_set_stream(made, options->stream));
-    CSL_TRY(make_slots(made, options->allocator));
+    CSL_TRY(csl_allocate_alone(made, CSL_I8, CSL_SCALAR_SLOTS_SIZE, &made->scalar_slots));
     *context = csl_retain(made);
     return CSL_OK;
 }

@@ -1,4 +1,4 @@
-/* Entering and leaving a context. */
+/* Entering and leaving a context, and its settings. */
 #include "api/core/context.h"
 #include "loader/opened.h"
 
@@ -11,62 +11,6 @@ csl_status csl_use_pointer_mode(csl_context *context, int mode) {
     return CSL_OK;
 }
 
-/* Notices a stream that was set through the raw handle. */
-static csl_status follow_handle(csl_context *context) {
-    void *raw = NULL;
-    CSL_TRY(CSL_SPARSE(context, cusparseGetStream, &raw));
-    if (raw == context->raw_stream)
-        return CSL_OK;
-    CSL_AUTO csl_stream *stream = NULL;
-    if (raw)
-        CSL_TRY(csl_stream_wrap(context->cuda, raw, &stream));
-    CSL_REPLACE(context->stream, stream);
-    context->raw_stream = context->callers_stream = raw;
-    context->moved = true;
-    return CSL_OK;
-}
-
-static csl_status follow_timeline(csl_context *context, unsigned flags) {
-    int code = csl_timeline_order(context->timeline, csl_timeline_now(context->timeline),
-                                  context->raw_stream, flags);
-    return code ? csl_nvidia_failure(context->cuda->home.driver, CSL_ID_cuStreamWaitEvent, code)
-                : CSL_OK;
-}
-
-/* Each replay waits for the work from before the capture, so that the host does not have to. */
-static csl_status join_capture(csl_context *context) {
-    void *stream = context->raw_stream;
-    uint64_t graph = 0;
-    CSL_TRY(csl_watch_graph(context->cuda->home.driver, stream, &graph));
-    if (graph == context->graph)
-        return context->moved ? CSL_DRIVER(context, cuStreamWaitEvent, stream, context->baton, 0)
-                              : CSL_OK;
-    CSL_TRY(csl_hold_for_graph(graph, context));
-    if (context->moved)
-        CSL_TRY(follow_timeline(context, NV_CU_EVENT_WAIT_EXTERNAL));
-    CSL_TRY(CSL_DRIVER(context, cuEventRecord, context->baton, stream));
-    context->graph = graph;
-    return CSL_OK;
-}
-
-csl_status csl_join_stream(csl_context *context) {
-    csl_library *driver = context->cuda->home.driver;
-    int capture = 0;
-    int code = CSL_CALL_QUIETLY(driver, cuStreamIsCapturing, context->raw_stream, &capture);
-    CSL_REQUIRE(code != NV_CUDA_ERROR_STREAM_CAPTURE_IMPLICIT,
-                "the context is on the default stream, whose use would end the capture of a stream "
-                "that blocks with it; give the context another stream");
-    if (code)
-        return csl_nvidia_failure(driver, CSL_ID_cuStreamIsCapturing, code);
-    context->capturing = capture != 0;
-    if (capture)
-        return join_capture(context);
-    if (context->moved)
-        CSL_TRY(follow_timeline(context, 0));
-    context->moved = context->raw_stream == CSL_PER_THREAD_STREAM;
-    return CSL_OK;
-}
-
 static csl_status begin_outermost(struct csl_use *use) {
     csl_context *context = use->context;
     context->capturing = context->has_room = false;
@@ -76,7 +20,7 @@ static csl_status begin_outermost(struct csl_use *use) {
         return CSL_OK;
     CSL_TRY(CSL_SPARSE(context, cusparseGetPointerMode, &context->mode));
     context->callers_mode = context->mode;
-    return follow_handle(context);
+    return csl_follow_handle(context);
 }
 
 csl_status csl_enter(struct csl_use *use, csl_context *context, enum csl_manner manner,
@@ -93,10 +37,7 @@ csl_status csl_enter(struct csl_use *use, csl_context *context, enum csl_manner 
     if (manner == CSL_SETS)
         return CSL_OK;
     if (!context->queues) {
-        CSL_TRY(csl_join_stream(context));
-        if (!context->capturing)
-            csl_timeline_begin(context->timeline, context->raw_stream);
-        context->queues = true;
+        CSL_TRY(csl_begin_queueing(context));
         use->began_queueing = true;
     }
     CSL_REQUIRE(manner == CSL_QUEUES || !context->capturing,
@@ -107,19 +48,10 @@ csl_status csl_enter(struct csl_use *use, csl_context *context, enum csl_manner 
     return csl_use_pointer_mode(context, NV_CUSPARSE_POINTER_MODE_HOST);
 }
 
-static void end_queueing(csl_context *context) {
-    if (context->capturing)
-        CSL_CALL_QUIETLY(context->cuda->home.driver, cuEventRecord, context->baton,
-                         context->raw_stream);
-    else
-        csl_timeline_end(context->timeline);
-    context->queues = false;
-}
-
 void csl_leave(struct csl_use *use) {
     csl_context *context = use->context;
     if (use->began_queueing)
-        end_queueing(context);
+        csl_end_queueing(context, use->tidies);
     if (!context || --context->depth)
         return;
     if (use->visit.driver && !use->visit.stale && context->mode != context->callers_mode &&
@@ -132,6 +64,19 @@ void csl_leave(struct csl_use *use) {
     atomic_store_explicit(&context->user, 0, memory_order_release);
     if (use->tidies)
         csl_collect();
+}
+
+csl_status csl_context_set_stream(csl_context *context, csl_stream *stream) {
+    CSL_TRY(csl_context_check_stream(context, stream));
+    CSL_ENTER(context, CSL_SETS);
+    return csl_change_stream(context, stream);
+}
+
+csl_status csl_context_stream(csl_context *context, csl_stream **stream) {
+    CSL_CLEAR_OUTPUT(stream);
+    CSL_ENTER(context, CSL_SETS);
+    *stream = csl_retain(context->stream);
+    return CSL_OK;
 }
 
 csl_status csl_context_pointer_mode(csl_context *context, csl_pointer_mode *mode) {

@@ -81,7 +81,7 @@ csl_status csl_buffer_borrow(csl_context *context, void *device_pointer, csl_typ
     CSL_ENTER(context, CSL_SETS);
     /* An empty tensor's pointer is often NULL, which cuSPARSE refuses. */
     CSL_TRY(count ? wrap(context, (uintptr_t)device_pointer, type, count, options, buffer)
-                  : csl_buffer_create(context, type, 0, buffer));
+                  : csl_allocate_alone(context, type, 0, buffer));
     (*buffer)->release = options->release;
     (*buffer)->owner = options->owner;
     return CSL_OK;

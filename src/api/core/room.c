@@ -1,25 +1,28 @@
 #include "api/core/room.h"
 
 /* The driver takes memory for kernels 2 MiB at a time, and cannot use a device's last 3. */
-enum { SPARE_MEBIBYTES = 16 };
+enum { SPARE_BYTES = 16 << 20 };
 
-csl_status csl_require_room(csl_context *context, size_t wanted) {
-    const size_t spare = (size_t)SPARE_MEBIBYTES << 20;
-    size_t unused = 0;
+csl_status csl_make_room(csl_context *context, size_t wanted, size_t *unused) {
     size_t total;
-    if (context->has_room && !wanted)
+    CSL_TRY(CSL_DRIVER(context, cuMemGetInfo_v2, unused, &total));
+    if (*unused >= SPARE_BYTES + wanted)
         return CSL_OK;
-    CSL_TRY(CSL_DRIVER(context, cuMemGetInfo_v2, &unused, &total));
-    if (unused < spare + wanted) {
-        csl_give_back_memory(context->cuda);
-        CSL_TRY(CSL_DRIVER(context, cuMemGetInfo_v2, &unused, &total));
-    }
-    context->has_room = unused >= spare;
+    csl_give_back_memory(context->cuda);
+    return CSL_DRIVER(context, cuMemGetInfo_v2, unused, &total);
+}
+
+csl_status csl_require_room(csl_context *context, size_t needed) {
+    size_t unused = 0;
+    if (context->has_room && !needed)
+        return CSL_OK;
+    CSL_TRY(csl_make_room(context, needed, &unused));
+    context->has_room = unused >= SPARE_BYTES + needed;
     if (!context->has_room)
         return CSL_FAIL(CSL_ERR_NO_DEVICE_MEMORY,
-                        "out of GPU memory: %d MiB must be free for NVIDIA's libraries to load "
-                        "their kernels, and %zu are",
-                        SPARE_MEBIBYTES, unused >> 20);
+                        "out of GPU memory: %zu MiB must be free for NVIDIA's libraries to load "
+                        "their kernels and work, and %zu are",
+                        (SPARE_BYTES + needed) >> 20, unused >> 20);
     return CSL_OK;
 }
 

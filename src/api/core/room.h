@@ -7,14 +7,17 @@
 
 #include "api/core/buffer.h"
 
-/* Before a call whose kernels depend on the data. The caches make way for `wanted` more bytes,
- * which the library will allocate itself. Asking takes as long as a small kernel, so it is done
- * once in a call, and again after the heap has grown. */
-csl_status csl_require_room(csl_context *context, size_t wanted);
+/* Before a call whose kernels depend on the data, and in which the library allocates `needed` bytes
+ * itself. Asking takes as long as a small kernel, so it is done once in a call, and again after the
+ * heap has grown. */
+csl_status csl_require_room(csl_context *context, size_t needed);
+
+/* Empties the caches if that is what it takes, and says how much is free. */
+csl_status csl_make_room(csl_context *context, size_t wanted, size_t *unused);
 
 /* More than cuSPARSE's older solvers allocate for their analysis, from a pool of the driver's. */
 static inline size_t csl_levels_bytes(int64_t rows) {
-    return ((size_t)32 << 20) + 32 * (size_t)rows;
+    return ((size_t)32 << 20) + 16 * (size_t)rows;
 }
 
 /* CSL_SPARSE for such a call. A question about a workspace's size may load kernels too. */

@@ -43,15 +43,18 @@ static csl_status join_locked(const struct csl_home *home, size_t limit, struct 
     struct csl_site *site = home->id ? all : NULL;
     while (site && !csl_is_same_home(&site->home, home))
         site = site->next;
-    if (!site && (site = calloc(1, sizeof *site))) {
+    bool is_new = !site;
+    if (is_new && !(site = calloc(1, sizeof *site)))
+        return CSL_FAIL_NO_MEMORY();
+    csl_status status = site->users ? CSL_OK : csl_heap_create(home, NULL, limit, &site->heap);
+    if (status && is_new)
+        free(site);
+    CSL_TRY(status);
+    if (!site->users)
+        site->home = *home;
+    if (is_new) {
         site->next = all;
         all = site;
-    }
-    if (!site)
-        return CSL_FAIL_NO_MEMORY();
-    if (!site->users) {
-        site->home = *home;
-        CSL_TRY(csl_heap_create(home, NULL, limit, &site->heap));
     }
     site->users++;
     *joined = site;

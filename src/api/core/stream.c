@@ -29,16 +29,33 @@ csl_status csl_stream_wrap(csl_cuda *cuda, void *raw, csl_stream **stream) {
     return CSL_OK;
 }
 
-csl_status csl_stream_create(csl_cuda *cuda, csl_stream **stream) {
-    CSL_CLEAR_OUTPUT(stream);
-    CSL_NOT_NULL(cuda);
-    CSL_VISIT(&cuda->home);
+csl_status csl_stream_create_in(csl_cuda *cuda, const struct csl_home *home, csl_stream **stream) {
+    CSL_VISIT(home);
     CSL_AUTO csl_stream *made = NULL;
     CSL_TRY(csl_stream_wrap(cuda, NULL, &made));
-    CSL_TRY(CSL_CALL(cuda->home.driver, cuStreamCreate, &made->raw, NV_CU_STREAM_NON_BLOCKING));
+    CSL_TRY(CSL_CALL(home->driver, cuStreamCreate, &made->raw, NV_CU_STREAM_NON_BLOCKING));
     made->owned = true;
     *stream = csl_retain(made);
     return CSL_OK;
+}
+
+csl_status csl_stream_create(csl_cuda *cuda, csl_stream **stream) {
+    CSL_CLEAR_OUTPUT(stream);
+    CSL_NOT_NULL(cuda);
+    return csl_stream_create_in(cuda, &cuda->home, stream);
+}
+
+/* The names of the default streams mean those of whichever CUDA context is current. A question
+ * about one could end a capture. */
+static bool is_a_default(const void *raw) {
+    return (uintptr_t)raw <= (uintptr_t)CSL_PER_THREAD_STREAM;
+}
+
+bool csl_is_green(const csl_cuda *cuda, void *stream) {
+    void *green = NULL;
+    if (is_a_default(stream))
+        return cuda->home.raw != cuda->space.raw;
+    return CSL_CALL_QUIETLY(cuda->home.driver, cuStreamGetGreenCtx, stream, &green) == 0 && green;
 }
 
 static csl_status check_owner(const csl_cuda *cuda, void *raw) {
@@ -57,8 +74,7 @@ csl_status csl_stream_borrow(csl_cuda *cuda, void *cu_stream, csl_stream **strea
     CSL_CLEAR_OUTPUT(stream);
     CSL_NOT_NULL(cuda);
     CSL_VISIT(&cuda->home);
-    /* The names of the default streams mean those of whichever CUDA context is current. */
-    if ((uintptr_t)cu_stream > (uintptr_t)CSL_PER_THREAD_STREAM)
+    if (!is_a_default(cu_stream))
         CSL_TRY(check_owner(cuda, cu_stream));
     return csl_stream_wrap(cuda, cu_stream, stream);
 }

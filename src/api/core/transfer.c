@@ -25,23 +25,27 @@ static csl_status check_twin(const csl_context *context, csl_buffer *buffer, con
     return CSL_OK;
 }
 
-static csl_status queue_upload(csl_context *context, csl_buffer *buffer, csl_array array) {
+csl_status csl_upload(csl_context *context, csl_buffer *buffer, csl_array array, const char *name) {
+    bool pageable;
+    CSL_TRY(check_array(context, array, name, &pageable));
     csl_count_write(context, buffer);
-    if (!array.count)
-        return CSL_OK;
-    return CSL_DRIVER(context, cuMemcpyHtoDAsync_v2, buffer->address, array.data,
-                      csl_held_bytes(buffer), context->raw_stream);
+    if (array.count)
+        CSL_TRY(CSL_DRIVER(context, cuMemcpyHtoDAsync_v2, buffer->address, array.data,
+                           csl_held_bytes(buffer), context->raw_stream));
+    return pageable && context->cuda->stages_host_pages ? CSL_OK : csl_wait(context);
+}
+
+csl_status csl_allocate_for(csl_context *context, csl_array array, const char *name,
+                            csl_buffer **buffer) {
+    CSL_TRY(csl_check_size(array.type, array.count, name));
+    return csl_allocate(context, array.type, array.count, buffer);
 }
 
 csl_status csl_upload_new(csl_context *context, csl_array array, const char *name,
                           csl_buffer **buffer) {
-    bool pageable;
-    CSL_TRY(check_array(context, array, name, &pageable));
     CSL_AUTO csl_buffer *made = NULL;
-    CSL_TRY(csl_allocate(context, array.type, array.count, &made));
-    CSL_TRY(queue_upload(context, made, array));
-    if (!pageable || !context->cuda->stages_host_pages)
-        CSL_TRY(csl_wait(context));
+    CSL_TRY(csl_allocate_for(context, array, name, &made));
+    CSL_TRY(csl_upload(context, made, array, name));
     *buffer = csl_retain(made);
     return CSL_OK;
 }
@@ -59,8 +63,7 @@ csl_status csl_buffer_from_host(csl_context *context, csl_array array, csl_buffe
 csl_status csl_buffer_upload(csl_context *context, csl_buffer *buffer, csl_array array) {
     CSL_ENTER(context, CSL_WAITS);
     CSL_TRY(check_twin(context, buffer, "buffer", array, "array"));
-    CSL_TRY(check_array(context, array, "array", &(bool){0}));
-    CSL_TRY(queue_upload(context, buffer, array));
+    CSL_TRY(csl_upload(context, buffer, array, "array"));
     return csl_wait(context);
 }
 

@@ -21,7 +21,7 @@ static bool was_reset(const struct csl_home *home) {
 /* Gives the driver's code, or -1 if the process is no place for CUDA. */
 static int open_visit(struct csl_visit *visit, const struct csl_home *home) {
     csl_library *driver = home->driver;
-    if (!home->raw || csl_is_inherited(home) || !csl_pass_gate())
+    if (csl_is_inherited(home) || !csl_pass_gate())
         return -1;
     void *current = NULL;
     CSL_CALL_QUIETLY(driver, cuCtxGetCurrent, &current);

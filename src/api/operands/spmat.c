@@ -65,26 +65,40 @@ csl_status csl_spmat_wrap(csl_context *context, const csl_spmat_fields *fields,
     return CSL_OK;
 }
 
+/* Any values are uploaded while the GPU checks the structure. */
+static csl_status create(csl_context *context, const csl_spmat_fields *fields,
+                         const csl_array *values, csl_spmat **matrix) {
+    CSL_REQUIRE_ENUM(fields->format, CSL_SLICED_ELL);
+    csl_function known;
+    CSL_TRY(csl_library_resolve(context->library, csl_traits(fields)->create, 0, &known));
+    CSL_AUTO csl_spmat *made = NULL;
+    CSL_AUTO_CHECK check = {0};
+    CSL_TRY(csl_spmat_wrap(context, fields, &made));
+    if (!fields->skip_structure_check)
+        CSL_TRY(csl_begin_check(context, made, &check));
+    if (values)
+        CSL_TRY(csl_upload(context, fields->values, *values, "values"));
+    if (!fields->skip_structure_check)
+        CSL_TRY(csl_end_check(context, made, "the matrix", &check));
+    *matrix = csl_retain(made);
+    return CSL_OK;
+}
+
 csl_status csl_spmat_create(csl_context *context, const csl_spmat_fields *fields,
                             csl_spmat **matrix) {
     CSL_CLEAR_OUTPUT(matrix);
     CSL_NOT_NULL(fields);
     CSL_ENTER(context, fields->skip_structure_check ? CSL_SETS : CSL_WAITS);
-    CSL_REQUIRE_ENUM(fields->format, CSL_SLICED_ELL);
-    csl_function known;
-    CSL_TRY(csl_library_resolve(context->library, csl_traits(fields)->create, 0, &known));
-    CSL_AUTO csl_spmat *made = NULL;
-    CSL_TRY(csl_spmat_wrap(context, fields, &made));
-    if (!fields->skip_structure_check)
-        CSL_TRY(csl_check_spmat(context, made, "the matrix"));
-    *matrix = csl_retain(made);
-    return CSL_OK;
+    return create(context, fields, NULL, matrix);
+}
+
+static bool is_absent(csl_array array) {
+    return !array.type && !array.data && !array.count;
 }
 
 static csl_status upload(csl_context *context, csl_array array, const char *name,
                          csl_buffer **buffer) {
-    bool absent = !array.type && !array.data && !array.count;
-    return absent ? CSL_OK : csl_upload_new(context, array, name, buffer);
+    return is_absent(array) ? CSL_OK : csl_upload_new(context, array, name, buffer);
 }
 
 csl_status csl_spmat_from_host(csl_context *context, const csl_spmat_fields *fields,
@@ -104,8 +118,9 @@ csl_status csl_spmat_from_host(csl_context *context, const csl_spmat_fields *fie
     CSL_TRY(upload(context, arrays->offsets, "offsets", &f.offsets));
     CSL_TRY(upload(context, arrays->row_indices, "row_indices", &f.row_indices));
     CSL_TRY(upload(context, arrays->indices, "indices", &f.indices));
-    CSL_TRY(upload(context, arrays->values, "values", &f.values));
-    return csl_spmat_create(context, &f, matrix);
+    if (!is_absent(arrays->values))
+        CSL_TRY(csl_allocate_for(context, arrays->values, "values", &f.values));
+    return create(context, &f, &arrays->values, matrix);
 }
 
 csl_status csl_csr_from_host(csl_context *context, int64_t rows, int64_t cols, csl_array offsets,

@@ -75,6 +75,16 @@ void csl_fields_release(csl_spmat_fields *fields);
 /* A matrix whose structure is checked when it is first used. */
 csl_status csl_spmat_wrap(csl_context *context, const csl_spmat_fields *fields, csl_spmat **matrix);
 
+/* A check of the structure in two halves, of which the second waits (structure.c). */
+struct csl_check {
+    csl_buffer *findings; /* first, for the clean-up */
+    uint64_t stamp;
+};
+#define CSL_AUTO_CHECK CSL_AUTO struct csl_check
+csl_status csl_begin_check(csl_context *context, const csl_spmat *matrix, struct csl_check *check);
+csl_status csl_end_check(csl_context *context, csl_spmat *matrix, const char *name,
+                         const struct csl_check *check);
+
 /* Fails unless the operand is there, belongs with the context and has a valid structure. It waits
  * if the structure has to be checked again. Also does as csl_use_buffer (structure.c). */
 csl_status csl_check_spmat(csl_context *context, csl_spmat *matrix, const char *name);

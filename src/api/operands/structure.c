@@ -108,15 +108,26 @@ static csl_status report(csl_context *context, const csl_spmat *matrix, const ch
     return CSL_OK;
 }
 
-static csl_status check_structure(csl_context *context, csl_spmat *matrix, const char *name) {
+static csl_status use_arrays(const csl_context *context, const csl_spmat_fields *f) {
+    csl_buffer *arrays[] = {f->offsets, f->row_indices, f->indices, f->values};
+    for (size_t i = 0; i < CSL_COUNT(arrays); i++)
+        CSL_TRY(csl_use_buffer(context, arrays[i]));
+    return CSL_OK;
+}
+
+csl_status csl_begin_check(csl_context *context, const csl_spmat *matrix, struct csl_check *check) {
+    check->stamp = csl_structure_stamp(matrix);
+    CSL_TRY(use_arrays(context, &matrix->fields));
+    CSL_TRY(csl_findings_begin(context, &check->findings));
+    return queue_check(context, matrix, check->findings->address);
+}
+
+csl_status csl_end_check(csl_context *context, csl_spmat *matrix, const char *name,
+                         const struct csl_check *check) {
     const csl_spmat_fields *f = &matrix->fields;
-    uint64_t stamp = csl_structure_stamp(matrix);
-    CSL_AUTO csl_buffer *findings = NULL;
-    CSL_TRY(csl_findings_begin(context, &findings));
-    CSL_TRY(queue_check(context, matrix, findings->address));
     struct k_findings found;
     int64_t count;
-    CSL_TRY(csl_findings_end(context, findings, &found, &count));
+    CSL_TRY(csl_findings_end(context, check->findings, &found, &count));
     CSL_TRY(report(context, matrix, name, &found, count));
 
     /* For ELL the count is of indices that are not padding; otherwise, of those out of order. */
@@ -131,18 +142,15 @@ static csl_status check_structure(csl_context *context, csl_spmat *matrix, const
     bits |= (profile.coherent ? CSL_COHERENT : 0) | (profile.banded ? CSL_BANDED : 0);
     atomic_store(&matrix->longest_row, profile.longest_row);
     atomic_store(&matrix->entries, entries);
-    atomic_store(&matrix->findings, stamp << CSL_FINDING_BITS | bits);
+    atomic_store(&matrix->findings, check->stamp << CSL_FINDING_BITS | bits);
     return CSL_OK;
 }
 
 static csl_status admit(csl_context *context, csl_spmat *matrix, const char *name) {
     CSL_REQUIRE(matrix, "%s is NULL", name);
-    const csl_spmat_fields *f = &matrix->fields;
-    CSL_TRY(csl_admit_buffer(context, f->values, 0, name));
+    CSL_TRY(csl_check_buffer(context->cuda, matrix->fields.values, 0, name));
     CSL_TRY(csl_check_library(context, matrix->library, name));
-    CSL_TRY(csl_use_buffer(context, f->offsets));
-    CSL_TRY(csl_use_buffer(context, f->row_indices));
-    return csl_use_buffer(context, f->indices);
+    return use_arrays(context, &matrix->fields);
 }
 
 static bool are_current(const csl_spmat *matrix, uint64_t findings) {
@@ -152,9 +160,11 @@ static bool are_current(const csl_spmat *matrix, uint64_t findings) {
 
 csl_status csl_check_spmat(csl_context *context, csl_spmat *matrix, const char *name) {
     CSL_TRY(admit(context, matrix, name));
-    return are_current(matrix, atomic_load(&matrix->findings))
-               ? CSL_OK
-               : check_structure(context, matrix, name);
+    if (are_current(matrix, atomic_load(&matrix->findings)))
+        return CSL_OK;
+    CSL_AUTO_CHECK check = {0};
+    CSL_TRY(csl_begin_check(context, matrix, &check));
+    return csl_end_check(context, matrix, name, &check);
 }
 
 /* Only the check can count the entries of Blocked-ELL. */

@@ -59,7 +59,6 @@ static csl_status factor_in_place(csl_context *context, const struct method *met
     }
     CSL_TRY(CSL_CALL(library, cusparseCreateMatDescr,
                      CSL_INTO(&general, library, cusparseDestroyMatDescr)));
-    CSL_TRY(csl_require_room(context, 0));
     CSL_TRY(CSL_CALL_LIKE(library, cusparseDcsric02_bufferSize, steps->measure,
                           ARGUMENTS(f->rows, f->nnz), &bytes));
     CSL_TRY(csl_allocate(context, CSL_I8, bytes, &workspace));
@@ -79,15 +78,17 @@ static csl_status factor_in_place(csl_context *context, const struct method *met
 static csl_status factor_with_info(csl_context *context, const struct method *method,
                                    const csl_spmat_fields *f, int64_t *row) {
     csl_library *library = context->library;
-    CSL_AUTO_DESCRIPTOR info = {0};
+    struct csl_site *site = context->cuda->site;
     struct csl_spare *spare = NULL;
-    CSL_TRY(
-        method->lower_only
-            ? csl_spare_take(context->cuda->site, library, method->create, method->destroy, &spare)
-            : CSL_CALL_LIKE(library, cusparseCreateCsric02Info, method->create,
-                            csl_descriptor_reset(&info, library, method->destroy)));
-    csl_status status = factor_in_place(context, method, f, spare ? spare->raw : info.raw, row);
-    csl_spare_give(context->cuda->site, spare);
+    void *info = NULL;
+    CSL_TRY(csl_require_room(context, 0));
+    CSL_TRY(method->lower_only
+                ? csl_spare_take(site, library, method->create, method->destroy, &spare)
+                : CSL_CALL_LIKE(library, cusparseCreateCsric02Info, method->create, &info));
+    /* Only now, since a creation that fails leaves a pointer to freed memory. */
+    CSL_AUTO_DESCRIPTOR owned = {info, library, method->destroy};
+    csl_status status = factor_in_place(context, method, f, spare ? spare->raw : owned.raw, row);
+    csl_spare_give(site, spare);
     return status;
 }
 

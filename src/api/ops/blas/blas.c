@@ -30,7 +30,8 @@ static const struct csl_class blas_class = {"cuBLAS context", destroy, describe}
 static csl_status take_own_handle(csl_blas *blas) {
     csl_context *context = blas->context;
     csl_library *library = blas->library;
-    CSL_TRY(csl_require_room(context, HANDLE_BYTES));
+    CSL_TRY(csl_make_room(context, HANDLE_BYTES, &(size_t){0}));
+    CSL_TRY(CSL_REQUIRE_ROOM_ONCE(context, CSL_ID_cublasCreate_v2));
     CSL_TRY(csl_spare_take(context->cuda->site, library, CSL_ID_cublasCreate_v2,
                            CSL_ID_cublasDestroy_v2, &blas->own));
     void *handle = blas->own->raw;

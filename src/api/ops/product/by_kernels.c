@@ -48,9 +48,7 @@ static csl_status take_rows(struct state *s, csl_plan *plan, const struct csl_fa
     if (s->form != CSL_WITH_OFFSETS && s->form != CSL_AS_ROWS)
         return CSL_OK;
     s->work.profile = (struct csl_profile){t->entries};
-    return csl_spmat_is(A, CSL_CHECKED)
-               ? csl_profile_rows(context, &s->rows.fields, &s->work.profile)
-               : CSL_OK;
+    return !t->unchecked ? csl_profile_rows(context, &s->rows.fields, &s->work.profile) : CSL_OK;
 }
 
 static struct k_rows rows_of(const struct state *s, const struct csl_facts *t) {

@@ -36,8 +36,8 @@ static const char *merit_of_cusparse(const struct csl_facts *t, bool affords_row
 
 struct csl_recipe csl_choose(const struct csl_facts *t) {
     size_t budget = t->algorithm ? 0 : t->budget;
-    bool affords_rows =
-        t->lasting && csl_can_copy(&t->a, t->stored) && structure_bytes(t) <= budget;
+    bool affords_rows = t->lasting && !t->unchecked && csl_can_copy(&t->a, t->stored) &&
+                        structure_bytes(t) <= budget;
     const char *merit = merit_of_cusparse(t, affords_rows);
     const char *why = t->repeatable ? "the options ask for repeatable results" : csl_objection(t);
     if (merit && !why)

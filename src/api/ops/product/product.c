@@ -79,6 +79,7 @@ static struct csl_facts facts_of(const csl_plan *plan, const csl_product_options
         .longest_row = csl_spmat_profile(A).longest_row,
         .aligned = csl_fields_are_aligned(&A->fields),
         .rows_grouped = csl_spmat_is(A, CSL_ROWS_GROUPED) || !csl_spmat_is(A, CSL_CHECKED),
+        .unchecked = !csl_spmat_is(A, CSL_CHECKED),
         .steady = !csl_changes_unseen(A->fields.values),
         .op = csl_plain_op(options->op_a, csl_spmat_type(A)),
         .b = csl_planned_view(plan, 0),

@@ -14,7 +14,8 @@ struct csl_facts {
     int64_t stored, entries; /* A's values with their padding, and without */
     int64_t longest_row;
     bool aligned, rows_grouped;
-    bool steady; /* every write to A's values is counted */
+    bool unchecked; /* so nothing may wait */
+    bool steady;    /* every write to A's values is counted */
     csl_op op;
     struct csl_view b, c; /* op(B) and C */
     bool vectors, lasting, repeatable;

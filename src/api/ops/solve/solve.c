@@ -14,6 +14,7 @@ static void destroy(void *object) {
     csl_descriptor_free_on(solve->plan.context, &solve->analysis,
                            solve->solver == &csl_block_solver);
     csl_release(solve->workspace);
+    csl_release(solve->whole);
     csl_descriptor_free(&solve->a);
     csl_descriptor_free(&solve->triangle);
     csl_port_close(&solve->b);

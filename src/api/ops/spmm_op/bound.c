@@ -12,18 +12,11 @@ csl_status csl_bound_check(const csl_context *context, const struct csl_bound_pl
     return CSL_OK;
 }
 
-static csl_status pass_baton(csl_context *context, void *from, void *to) {
-    if (from == to)
-        return CSL_OK;
-    CSL_TRY(CSL_DRIVER(context, cuEventRecord, context->baton, from));
-    return CSL_DRIVER(context, cuStreamWaitEvent, to, context->baton, 0);
-}
-
 csl_status csl_bound_run(csl_context *context, const struct csl_bound_plan *plan, void *workspace) {
     void *stream = csl_stream_raw(plan->stream);
-    CSL_TRY(pass_baton(context, context->raw_stream, stream));
+    CSL_TRY(csl_pass_baton(context, context->raw_stream, stream));
     csl_status status = CSL_CALL(context->library, cusparseSpMMOp, plan->raw, workspace);
-    CSL_TRY(pass_baton(context, stream, context->raw_stream));
+    CSL_TRY(csl_pass_baton(context, stream, context->raw_stream));
     return status;
 }
 
