@@ -60,6 +60,16 @@ PAIR(gemm, cublasDgemm(dense, CUBLAS_OP_T, CUBLAS_OP_N, 8, 8, b->n, &one, addres
      csl_blas_gemm(blas, CSL_OP_TRANSPOSE, CSL_OP_NONE, ONE, b->B, b->C, ZERO, b->operand))
 /* clang-format on */
 
+static void compare_borrowed(const char *name, struct bench *b, timed *direct, timed *ours) {
+    csl_stream *own;
+    csl_stream *borrowed;
+    MUST(csl_context_stream(gpu, &own) ||
+         csl_stream_borrow(csl_context_cuda(gpu), csl_stream_raw(own), &borrowed) ||
+         csl_context_set_stream(gpu, borrowed));
+    compare(name, b, direct, ours);
+    MUST(csl_context_set_stream(gpu, own));
+}
+
 static void compare_plans(struct bench *b) {
     size_t bytes = 0;
     MUST(cusparseSpMV_bufferSize(SPMV, &bytes));
@@ -70,6 +80,7 @@ static void compare_plans(struct bench *b) {
     MUST(cusparseSpMV_preprocess(SPMV, b->workspace));
     MUST(csl_spmv_plan(gpu, b->A, b->x, b->y, NULL, &b->plan));
     COMPARE("SpMV plan, against a preprocessed call", spmv);
+    compare_borrowed("the same on a borrowed stream", b, spmv_direct, spmv_ours);
     b->a_d = direct_spmat(b->A);
     COMPARE("structure check, against one SpMV", check);
 
@@ -93,6 +104,7 @@ static void compare_plans(struct bench *b) {
     MUST(csl_sddmm_plan(gpu, b->B, b->C, sampled, &(csl_product_options){.op_b = CSL_OP_TRANSPOSE},
                         &b->plan));
     COMPARE("SDDMM plan", sddmm);
+    compare_borrowed("SDDMM plan, on a borrowed stream", b, sddmm_direct, sddmm_ours);
 
     MUST(csl_spmm_op_plan(gpu, b->A, b->B, b->C, NULL, &b->plan));
     b->descriptor = csl_spmm_op_raw(b->plan);

@@ -43,11 +43,10 @@ bool fake_finish(void);
 
 /* For the fake's own files. */
 void *fake_current_context(void);
-void fake_drain(void *stream);
+void fake_drain(void *raw);
 
 /* Queues a call of `run` on a copy of the arguments. */
-int fake_queue(void *stream, void (*run)(const void *arguments), const void *arguments,
-               size_t size);
+int fake_queue(void *raw, void (*run)(const void *arguments), const void *arguments, size_t size);
 
 int fake_step(const char *name, int failure);
 void *fake_new(size_t size);

@@ -53,12 +53,10 @@ static struct stream legacy;
 static struct stream *streams = &legacy; /* never freed, since events point at them */
 static _Thread_local struct stream *per_thread;
 
-static void unlock(pthread_mutex_t **held) {
-    pthread_mutex_unlock(*held);
+static void unlock(const int *unused) {
+    pthread_mutex_unlock(&lock);
 }
-#define LOCK                                                                                       \
-    __attribute__((cleanup(unlock), unused)) pthread_mutex_t *held =                               \
-        (pthread_mutex_lock(&lock), &lock)
+#define LOCK __attribute__((cleanup(unlock), unused)) const int held = pthread_mutex_lock(&lock)
 
 static struct stream *new_stream(void) {
     struct stream *stream = calloc(1, sizeof *stream);
@@ -76,9 +74,9 @@ static struct stream *stream_of(void *raw) {
 }
 
 static void run_until(struct stream *stream, long count) {
-    while (stream && stream->done < count) {
+    while (stream && stream->done < count && stream->queue.first) {
         struct work *work = stream->queue.first;
-        stream->queue.first = work->next;
+        stream->queue = (struct list){work->next, work->next ? stream->queue.last : NULL};
         work->run(work->arguments);
         stream->done++;
         free(work);
@@ -107,7 +105,7 @@ int fake_queue(void *raw, void (*run)(const void *), const void *arguments, size
     struct work *work = malloc(sizeof *work + size);
     *work = (struct work){NULL, run, size};
     memcpy(work->arguments, arguments, size);
-    *(list->first ? &list->last->next : &list->first) = work;
+    *(list->last ? &list->last->next : &list->first) = work;
     list->last = work;
     stream->queued += !stream->capture;
     if (!fake.lazy)
@@ -238,7 +236,7 @@ int cuStreamEndCapture(void *raw, struct graph **graph) {
     return 0;
 }
 
-int cuUserObjectCreate(struct user_object **object, time_t *sign) {
+int cuUserObjectCreate(struct user_object **object, void *sign) {
     STEP(UNKNOWN_ERROR);
     *object = fake_new(sizeof **object);
     **object = (struct user_object){sign, 1};

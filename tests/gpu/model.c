@@ -35,9 +35,9 @@ bool takes_vectors(enum kind kind) {
     return kind != SPMM && kind != SPMM_T && kind != SPSM && kind != SDDMM && kind != SPMM_OP;
 }
 
-#define EACH_ENTRY(row, k)                                                                         \
-    for (int row = 0; (row) < N; (row)++)                                                          \
-        for (int k = pattern_offsets[row]; (k) < pattern_offsets[(row) + 1]; (k)++)
+#define EACH_ENTRY()                                                                               \
+    for (int row = 0; row < N; row++)                                                              \
+        for (int k = pattern_offsets[row]; k < pattern_offsets[row + 1]; k++)
 
 static void apply_to_column(struct step s, const double *a, const double *x, double *y) {
     bool solves = s.kind == SPSV || s.kind == SPSM;
@@ -46,7 +46,7 @@ static void apply_to_column(struct step s, const double *a, const double *x, dou
         y[i] = solves ? s.alpha * x[i] : s.beta * y[i] + (a ? 0 : s.alpha * x[i]);
     if (!a)
         return;
-    EACH_ENTRY (row, k) {
+    EACH_ENTRY () {
         int column = pattern_columns[k];
         if (solves)
             y[row] = column == row ? y[row] / a[k] : y[row] - a[k] * y[column];
@@ -61,7 +61,7 @@ void apply_step(struct model *model, struct step s) {
     const double *x = model->values[s.in];
     double *y = model->values[s.out];
     if (s.kind == SDDMM) {
-        EACH_ENTRY (row, k) {
+        EACH_ENTRY () {
             a[k] *= s.beta;
             for (int j = 0; j < WIDTH; j++)
                 a[k] += s.alpha * x[j * N + row] * y[j * N + pattern_columns[k]];

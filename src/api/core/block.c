@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#define EACH_USER(user, block)                                                                     \
-    for (struct csl_user *user = atomic_load(&(block)->users); (user); (user) = (user)->next)
+#define EACH_USER(block)                                                                           \
+    for (struct csl_user *user = atomic_load(&(block)->users); user; user = user->next)
 
 /* Readers take no lock, so a user is never unlinked from a block in use. Instead it inherits the
  * place of one that is closed. */
@@ -27,7 +27,7 @@ csl_status csl_block_add_user(struct csl_block *block, struct csl_timeline *time
 }
 
 bool csl_block_has_users(const struct csl_block *block) {
-    EACH_USER (user, block)
+    EACH_USER (block)
         if (!csl_timeline_is_closed(user->timeline))
             return true;
     return false;
@@ -37,24 +37,24 @@ void csl_block_retire(struct csl_block *block) {
     if (block->retired)
         return;
     block->retired = true;
-    EACH_USER (user, block)
+    EACH_USER (block)
         user->mark = csl_timeline_now(user->timeline);
 }
 
 bool csl_block_is_done(const struct csl_block *block, const struct csl_timeline *timeline) {
-    EACH_USER (user, block)
+    EACH_USER (block)
         if (user->timeline != timeline && !csl_timeline_has_passed(user->timeline, user->mark))
             return false;
     return true;
 }
 
 void csl_block_wait(const struct csl_block *block) {
-    EACH_USER (user, block)
+    EACH_USER (block)
         csl_timeline_wait(user->timeline, user->mark);
 }
 
 bool csl_block_order(const struct csl_block *block, void *stream) {
-    EACH_USER (user, block)
+    EACH_USER (block)
         if (csl_timeline_order(user->timeline, user->mark, stream, 0) != 0)
             return false;
     return true;
