@@ -29,7 +29,7 @@ static inline int tear_down_lazily(void **state) {
 
 /* Waits of the host, for a stream with work on it or for the device. */
 static inline long host_waits(void) {
-    return fake.synchronisations + fake.stalls;
+    return fake.synchronisations + fake.downloads + fake.stalls;
 }
 
 static inline void expect_values(csl_context *context, csl_dnvec *vector, double a, double b,

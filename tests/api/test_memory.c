@@ -65,15 +65,31 @@ TEST(memory_that_another_context_reads_is_not_reused_early) {
     assert_int_equal(fake.device_allocations, allocations);
 }
 
+TEST(values_that_a_plan_only_ran_on_are_not_reused_early) {
+    csl_context *other = keep(new_context(NULL));
+    csl_buffer *first = keep(csl_retain(csl_spmat_values(A)));
+    csl_dnvec *result = output();
+    csl_buffer *values;
+    csl_plan *plan;
+    assert_ok(csl_spmv_plan(gpu, A, x, result, NULL, &plan) ||
+              csl_buffer_from_host(other, ARRAY_OF(double, 1, 1, 1, 1, 1, 1), &values) ||
+              csl_spmat_set_buffers(gpu, A, NULL, NULL, NULL, values) ||
+              csl_spmv_run(keep(plan), ONE, NULL, ZERO, NULL) ||
+              csl_spmat_set_buffers(gpu, A, NULL, NULL, NULL, first));
+    csl_release(values);
+    keep(new_bytes(other, 48));
+    assert_ok(csl_context_synchronize(other));
+    expect_values(gpu, result, 1, 3, 6);
+}
+
 TEST(a_context_that_never_idles_still_gives_memory_up) {
     csl_context *busy = keep(new_context(NULL));
     csl_stream *stream;
     assert_ok(csl_context_stream(busy, &stream));
-    csl_buffer *other = keep(new_bytes(busy, 8));
     csl_release(new_bytes(busy, 5000));
     keep(new_bytes(gpu, 5000));
     fake_drain(csl_stream_raw(keep(stream)));
-    assert_ok(csl_buffer_zero(busy, other));
+    keep(new_bytes(busy, 8));
     long allocations = fake.device_allocations;
     keep(new_bytes(gpu, 5000));
     assert_int_equal(fake.device_allocations, allocations);
@@ -264,6 +280,7 @@ TEST(a_bad_allocator_is_named) {
 RUN_FIXTURES(BOTH(no_call_waits_for_the_device_or_another_stream),
              BOTH(a_repeated_step_neither_allocates_nor_waits),
              BOTH(memory_that_another_context_reads_is_not_reused_early),
+             LAZY(values_that_a_plan_only_ran_on_are_not_reused_early),
              LAZY(a_context_that_never_idles_still_gives_memory_up),
              BOTH(the_cache_has_a_bound_and_can_be_trimmed),
              BOTH(the_cache_is_given_back_before_a_shortage),

@@ -105,6 +105,7 @@ int fake_queue(void *raw, void (*run)(const void *), const void *arguments, size
     struct work *work = malloc(sizeof *work + size);
     *work = (struct work){NULL, run, size};
     memcpy(work->arguments, arguments, size);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): work is unlinked before it is freed. */
     *(list->last ? &list->last->next : &list->first) = work;
     list->last = work;
     stream->queued += !stream->capture;
@@ -268,7 +269,7 @@ int cuGraphInstantiateWithFlags(struct graph **executable, struct graph *graph) 
 
 int cuGraphDestroy(struct graph *graph) {
     LOCK;
-    if (--graph->references)
+    if (!graph || --graph->references)
         return 0;
     for (size_t i = 0; i < graph->object_count; i++)
         cuUserObjectRelease(graph->objects[i]);
