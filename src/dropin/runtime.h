@@ -24,15 +24,16 @@ extern const struct csl_dropin csl_dropin_cublas __attribute__((weak));
 
 /* Gives the real function, sets the slot to it and returns 0; or returns the code for the caller to
  * give. */
-int csl_dropin_bind(const struct csl_dropin *dropin, const char *name, bool needs_gpu,
-                    struct csl_slot *slot, csl_function *function);
+__attribute__((cold)) int csl_dropin_bind(const struct csl_dropin *dropin, const char *name,
+                                          bool needs_gpu, struct csl_slot *slot,
+                                          csl_function *function);
 #pragma GCC visibility pop
 
 /* A forwarder is one jump through its slot, which first leads to a function that binds it. The
  * assembler name keeps the definition apart from the header's declaration and macros. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own. */
 #define CSL_FORWARD(dropin, result, name, parameters, arguments, needs_gpu, give, failure)         \
-    static result first_##name parameters;                                                         \
+    __attribute__((cold)) static result first_##name parameters;                                   \
     static struct csl_slot slot_##name = {(csl_function)first_##name};                             \
     result forward_##name parameters __asm__(#name);                                               \
     result forward_##name parameters {                                                             \

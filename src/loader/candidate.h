@@ -36,8 +36,9 @@ struct csl_candidate *csl_candidate_new(const csl_component *component, const ch
 void csl_candidate_free(struct csl_candidate *candidate);
 
 /* Records the problem, and returns false. */
-bool csl_candidate_reject(struct csl_candidate *candidate, csl_problem problem, const char *format,
-                          ...) CSL_PRINTF(3, 4);
+__attribute__((cold)) bool csl_candidate_reject(struct csl_candidate *candidate,
+                                                csl_problem problem, const char *format, ...)
+    CSL_PRINTF(3, 4);
 
 /* Each returns whether the candidate is still in the running. They go in this order, once
  * candidate->elf has been read. */

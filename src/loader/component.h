@@ -71,8 +71,9 @@ int csl_signature_change(const csl_component *component, unsigned id, int one, i
 int csl_cuda_of(const csl_component *component, int version);
 
 /* Appends which release added or removed a function that this version lacks. */
-void csl_append_history(char *text, size_t size, const csl_component *component, const char *name,
-                        int version);
+__attribute__((cold)) void csl_append_history(char *text, size_t size,
+                                              const csl_component *component, const char *name,
+                                              int version);
 
 /* Whether the function must be refused when the dependency is too old. */
 bool csl_needs_dependency(const csl_component *component, const char *name);

@@ -45,7 +45,7 @@ void csl_walk_wheels_above(struct csl_walk *walk, const char *module);
 void csl_walk_python(struct csl_walk *walk);
 
 /* Every step of the search after the copies that are already loaded (places.c). */
-void csl_walk_places(struct csl_walk *walk, const csl_component *component,
-                     const csl_open_options *options);
+__attribute__((cold)) void csl_walk_places(struct csl_walk *walk, const csl_component *component,
+                                           const csl_open_options *options);
 
 #endif

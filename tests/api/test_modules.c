@@ -7,6 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* A real reset destroys the objects that were made before it. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+    return "leak:fake_new";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 static long loads_for_an_spmv(bool keeps_nothing) {
     long before = fake.modules_loaded;
     struct world w = {0};

@@ -114,6 +114,7 @@ class Consumers(Case):
     def test_the_shared_library_s_face(self):
         headers = "".join(h.read_text() for h in (self.prefix / "include/csl").glob("*.h"))
         declared = set(re.findall(r"^CSL_API [^(]*?(csl_\w+)\(", headers, re.MULTILINE))
+        declared |= set(re.findall(r"^#define csl_\w+ (csl_\w+)", headers, re.MULTILINE))
         self.assertEqual(exported(self.shared), declared)
         for line in needed(self.shared):
             self.assertRegex(line, r"\[(libc|libdl|ld-linux.*)\.so")

@@ -39,7 +39,8 @@ static void *retain_primary(int device) {
 
 static void *new_module(void) {
     fake.modules_loaded++;
-    return fake_new(1);
+    fake.live++;
+    return contexts; /* the driver owns a module's memory */
 }
 
 static int attribute(int which) {
@@ -100,7 +101,8 @@ int cuDevicePrimaryCtxRelease_v2(void) {
     return 0;
 }
 
-int cuModuleUnload(void *module) {
+int cuModuleUnload(void) {
     fake.stalls++;
-    return fake_delete(module);
+    fake.live--;
+    return 0;
 }

@@ -18,10 +18,15 @@ static void tear_down(struct csl_site *site, csl_library *driver) {
     free(site);
 }
 
-/* Forgets the unused sites of a context's earlier lives, or of every context. */
+static bool is_earlier_life(const struct csl_site *site, const struct csl_home *home) {
+    return site->home.raw == home->raw && site->home.id != home->id;
+}
+
+/* Forgets the unused sites of a context's earlier lives. With no context, those of any, but spares
+ * stay within reach of a leak checker. */
 static void forget_unused(const struct csl_home *home) {
     for (struct csl_site **link = &all, *site; (site = *link);) {
-        if (site->users || (home && (site->home.raw != home->raw || site->home.id == home->id))) {
+        if (site->users || (home ? !is_earlier_life(site, home) : site->spares != NULL)) {
             link = &site->next;
         } else {
             *link = site->next;
