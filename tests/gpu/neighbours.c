@@ -4,12 +4,12 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { NON_BLOCKING = 1, RELAXED = 2, DEVICE_MAPPED = 2, NOT_READY = 600 };
+enum { NON_BLOCKING = 1, RELAXED = 2, DEVICE_MAPPED = 2 };
 
 static void *context;
 static void *spin;
 static void *scribble;
-static volatile int *released;
+static volatile struct { int released, ended; } * flags;
 
 void prepare_neighbours(void) {
     static const char ptx[] = ".version 3.2\n.target sm_35\n.address_size 64\n"
@@ -20,6 +20,7 @@ void prepare_neighbours(void) {
                               "again: mov.u64 now, %globaltimer; ld.volatile.u32 stop, [at];\n"
                               "  setp.lt.u64 more, now, end; setp.eq.and.u32 more, stop, 0, more;\n"
                               "  @more bra again;\n"
+                              "  st.volatile.u32 [at+4], 1;\n"
                               "}\n";
     if (context)
         return;
@@ -29,8 +30,8 @@ void prepare_neighbours(void) {
     DRIVER(cuMemAlloc_v2, WORD(&scribble), 4);
     if (on_fakes())
         return;
-    DRIVER(cuMemHostAlloc, WORD(&released), sizeof(int), DEVICE_MAPPED);
-    *released = 0;
+    DRIVER(cuMemHostAlloc, WORD(&flags), sizeof *flags, DEVICE_MAPPED);
+    flags->released = flags->ended = 0;
     DRIVER(cuModuleLoadData, WORD(&module), WORD(ptx));
     DRIVER(cuModuleGetFunction, WORD(&spin), WORD(module), WORD("spin"));
 }
@@ -42,17 +43,17 @@ void join_neighbours(void) {
 /* The lazy fake holds every stream up by itself. */
 int hold_up(void *stream, uint64_t microseconds) {
     uint64_t nanoseconds = 1000 * microseconds;
-    void *arguments[] = {(void *)&released, &nanoseconds};
+    void *arguments[] = {(void *)&flags, &nanoseconds};
     return spin
                ? RAW(cuLaunchKernel, WORD(spin), 1, 1, 1, 1, 1, 1, 0, WORD(stream), WORD(arguments))
                : 0;
 }
 
 bool let_go(void *stream) {
-    bool was_held = RAW(cuStreamQuery, WORD(stream)) == NOT_READY;
-    *released = 1;
+    bool was_held = !flags->ended;
+    flags->released = 1;
     EXPECT(RAW(cuStreamSynchronize, WORD(stream)) == 0);
-    *released = 0;
+    flags->released = flags->ended = 0;
     return was_held;
 }
 

@@ -13,7 +13,8 @@ void join_neighbours(void);
 /* Queues a kernel that runs for this long, or until let_go. It gives the driver's code. */
 int hold_up(void *stream, uint64_t microseconds);
 
-/* Ends every such kernel, and says whether the stream was still held up. */
+/* Ends every such kernel, and waits for the stream, and says whether none had ended since the last
+ * time. */
 bool let_go(void *stream);
 
 /* Starts a capture on another thread, which ends at end_other_capture. That gives the driver's
