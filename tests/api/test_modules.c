@@ -11,7 +11,7 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 const char *__lsan_default_suppressions(void);
 const char *__lsan_default_suppressions(void) {
-    return "leak:fake_new";
+    return "leak:libfake-cuda";
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
