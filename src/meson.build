@@ -31,6 +31,7 @@ loader_sources = files(
   'loader/walk.c',
 )
 api_sources = files(
+  'api/core/annex.c',
   'api/core/block.c',
   'api/core/buffer.c',
   'api/core/cache.c',

@@ -146,8 +146,16 @@ SWEEP(a_borrowed_stream_may_be_destroyed, 3) {
 
 static void work_on(csl_stream *stream) {
     struct world w = {0};
+    struct world moved = {0};
+    double got[32];
     MUST(make_operands(&w, NULL) || csl_context_set_stream(w.context, stream) || work(&w));
+    MUST(make_operands(&moved, NULL) || use_plans(&moved) ||
+         csl_context_set_stream(moved.context, stream) ||
+         csl_spsv_run(moved.plans[2], csl_real(3), NULL, NULL) ||
+         csl_dnvec_to_host(moved.context, moved.out, CSL_ARRAY(got, COUNT(got))));
+    EXPECT(got[0] == 3 && got[31] == 3);
     release_all(&w);
+    release_all(&moved);
 }
 
 SWEEP(the_per_thread_stream_works, 1) {
@@ -174,6 +182,17 @@ SWEEP(green_contexts_share_streams_and_memory, 1) {
     MUST(csl_buffer_copy(inside, keep(borrowed), upload(CSL_F64, &(number){5}, 1, 0)) ||
          csl_context_synchronize(inside));
     EXPECT(download(borrowed)[0] == 5);
+}
+
+/* The spares' first users, their handles and their streams are long gone by then. */
+SWEEP(nothing_is_kept_on_request, 1) {
+    do_everything(NULL);
+    do_everything(NULL);
+    MUST(csl_cuda_trim(csl_context_cuda(gpu)));
+    csl_cuda_keep_nothing(csl_context_cuda(gpu));
+    csl_release(gpu);
+    MUST(csl_context_create(NULL, &gpu));
+    do_everything(NULL);
 }
 
 /* The program's new allocations may get the addresses that ours had. */
@@ -225,6 +244,6 @@ GPU_TESTS(T(no_call_waits_for_a_busy_stream), T(no_call_ends_another_threads_cap
           T(lent_memory_outlasts_work_on_unknown_streams),
           T(a_vouched_matrix_and_its_products_only_queue_work),
           T(a_borrowed_stream_may_be_destroyed), T(the_per_thread_stream_works),
-          T(green_contexts_share_streams_and_memory),
+          T(nothing_is_kept_on_request), T(green_contexts_share_streams_and_memory),
           T(objects_from_before_a_reset_are_refused_and_can_be_released),
           T(the_process_exits_while_threads_are_in_cusparse))

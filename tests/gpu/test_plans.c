@@ -172,7 +172,7 @@ SWEEP(plans_give_the_same_bits_on_every_run, 16) {
         s.a.values[k] /= (double)(3 + below(1000));
     s.A = put_csr(s.a, CSL_F32, CSL_I32);
     int64_t n = ONE_OF(int, 1, 6);
-    make_plan(&s, n, (csl_product_options){(csl_op)below(2), .repeatable = one_in(4)});
+    make_plan(&s, n, (csl_product_options){(csl_op)below(2), .repeatable = one_in(4) || vouches()});
     MUST(run(&s, 0));
     const number *first = download(s.C.whole);
     csl_buffer_changed(csl_spmat_values(s.A));

@@ -108,7 +108,8 @@ SWEEP(plans_keep_subnormal_values, 400) {
     double least = type == CSL_F32 || type == CSL_C32 ? 0x1p-149 : 0x1p-1074;
     struct sparse_layout layout = random_sparse_layout(type);
     layout.repeats = false;
-    const csl_product_options options = {random_op()};
+    /* With no stored transpose, atomic additions would flush them. */
+    const csl_product_options options = {random_op(), .repeatable = vouches()};
     int64_t rows = some_size();
     struct host stored = random_pattern(layout, rows, some_size());
     struct host a = host_op(stored, options.op_a);

@@ -90,6 +90,20 @@ static inline csl_status csl_use_object(const csl_context *context, void *object
  * over another stream does this both ways. */
 csl_status csl_pass_baton(csl_context *context, void *from, void *to);
 
+/* Makes a call over such a detour through an annex, or with NULL over none. The call takes its
+ * cuSPARSE handle from the variable `handle`. */
+#define CSL_IN_ANNEX(context, annex, call)                                                         \
+    __extension__({                                                                                \
+        const struct csl_annex *other = (annex);                                                   \
+        void *handle = other ? other->handle : (context)->handle;                                  \
+        csl_status went = other ? csl_enter_annex(context, other) : CSL_OK;                        \
+        went = went ? went : (call);                                                               \
+        csl_status came =                                                                          \
+            other ? csl_pass_baton(context, other->stream, (context)->raw_stream) : CSL_OK;        \
+        went ? went : came;                                                                        \
+    })
+csl_status csl_enter_annex(csl_context *context, const struct csl_annex *annex);
+
 /* Waits for the stream. */
 csl_status csl_wait(csl_context *context);
 

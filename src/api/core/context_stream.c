@@ -130,6 +130,11 @@ csl_status csl_pass_baton(csl_context *context, void *from, void *to) {
     return CSL_DRIVER(context, cuStreamWaitEvent, to, context->baton, 0);
 }
 
+csl_status csl_enter_annex(csl_context *context, const struct csl_annex *annex) {
+    CSL_TRY(CSL_CALL(context->library, cusparseSetPointerMode, annex->handle, context->mode));
+    return csl_pass_baton(context, context->raw_stream, annex->stream);
+}
+
 csl_status csl_wait(csl_context *context) {
     CSL_TRY(CSL_DRIVER(context, cuStreamSynchronize, context->raw_stream));
     csl_timeline_caught_up(context->timeline);

@@ -42,9 +42,6 @@ csl_status csl_cuda_current_or(int device, csl_cuda **cuda);
 /* Whether a stream has only a green context's part of the device. In a visit. */
 bool csl_is_green(const csl_cuda *cuda, void *stream);
 
-/* A new stream in its home, or in its space. */
-csl_status csl_stream_create_in(csl_cuda *cuda, const struct csl_home *home, csl_stream **stream);
-
 /* Wraps a stream that is known to be in this CUDA context, without touching it. */
 csl_status csl_stream_wrap(csl_cuda *cuda, void *raw, csl_stream **stream);
 

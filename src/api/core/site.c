@@ -10,8 +10,10 @@ static struct csl_site *all;
 static void tear_down(struct csl_site *site, csl_library *driver) {
     for (struct csl_spare *spare = site->spares, *next; spare; spare = next) {
         next = spare->next;
-        if (driver)
+        if (driver) {
             spare->destroy(spare->raw);
+            csl_annex_close(&spare->annex, driver);
+        }
         free(spare);
     }
     csl_modules_unload(&site->modules, driver);

@@ -3,6 +3,7 @@
 #ifndef CSL_API_SITE_H
 #define CSL_API_SITE_H
 
+#include "api/core/annex.h"
 #include "api/core/heap.h"
 #include "api/core/modules.h"
 
@@ -11,6 +12,7 @@ struct csl_spare {
     struct csl_spare *next;
     int (*destroy)(void *raw); /* tells its kind and its library, which stays mapped */
     void *raw;
+    struct csl_annex annex; /* if its users need one */
 };
 
 enum { CSL_KNOWN_CALL_BITS = 1 << 16 };

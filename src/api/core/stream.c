@@ -29,20 +29,16 @@ csl_status csl_stream_wrap(csl_cuda *cuda, void *raw, csl_stream **stream) {
     return CSL_OK;
 }
 
-csl_status csl_stream_create_in(csl_cuda *cuda, const struct csl_home *home, csl_stream **stream) {
-    CSL_VISIT(home);
-    CSL_AUTO csl_stream *made = NULL;
-    CSL_TRY(csl_stream_wrap(cuda, NULL, &made));
-    CSL_TRY(CSL_CALL(home->driver, cuStreamCreate, &made->raw, NV_CU_STREAM_NON_BLOCKING));
-    made->owned = true;
-    *stream = csl_retain(made);
-    return CSL_OK;
-}
-
 csl_status csl_stream_create(csl_cuda *cuda, csl_stream **stream) {
     CSL_CLEAR_OUTPUT(stream);
     CSL_NOT_NULL(cuda);
-    return csl_stream_create_in(cuda, &cuda->home, stream);
+    CSL_VISIT(&cuda->home);
+    CSL_AUTO csl_stream *made = NULL;
+    CSL_TRY(csl_stream_wrap(cuda, NULL, &made));
+    CSL_TRY(CSL_CALL(cuda->home.driver, cuStreamCreate, &made->raw, NV_CU_STREAM_NON_BLOCKING));
+    made->owned = true;
+    *stream = csl_retain(made);
+    return CSL_OK;
 }
 
 /* The names of the default streams mean those of whichever CUDA context is current. A question

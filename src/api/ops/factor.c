@@ -35,14 +35,16 @@ static const struct method {
 enum { MANY_ROWS = 1 << 16 };
 
 #define ARGUMENTS(rows, nnz)                                                                       \
-    context->handle, (int)(rows), (int)(nnz), general.raw, csl_pointer(f->values),                 \
-        csl_pointer(f->offsets), csl_pointer(f->indices), info
+    handle, (int)(rows), (int)(nnz), general.raw, csl_pointer(f->values), csl_pointer(f->offsets), \
+        csl_pointer(f->indices), info
 #define WORK NV_CUSPARSE_SOLVE_POLICY_USE_LEVEL, csl_pointer(workspace)
 
-/* Factors narrow CSR in place, and waits. *row is the first bad pivot, or -1. cuSPARSE's own report
- * would synchronise the CUDA context, and misses a pivot that is NaN or has overflowed. */
+/* Factors narrow CSR in place, in the annex if there is one, and waits. *row is the first bad
+ * pivot, or -1. cuSPARSE's own report would synchronise the CUDA context, and misses a pivot that
+ * is NaN or has overflowed. */
 static csl_status factor_in_place(csl_context *context, const struct method *method,
-                                  const csl_spmat_fields *f, void *info, int64_t *row) {
+                                  const csl_spmat_fields *f, void *info,
+                                  const struct csl_annex *annex, int64_t *row) {
     csl_library *library = context->library;
     const struct steps *steps = &method->by_type[f->values->type - CSL_F32];
     CSL_AUTO_DESCRIPTOR general = {0};
@@ -59,35 +61,44 @@ static csl_status factor_in_place(csl_context *context, const struct method *met
     }
     CSL_TRY(CSL_CALL(library, cusparseCreateMatDescr,
                      CSL_INTO(&general, library, cusparseDestroyMatDescr)));
-    CSL_TRY(CSL_CALL_LIKE(library, cusparseDcsric02_bufferSize, steps->measure,
-                          ARGUMENTS(f->rows, f->nnz), &bytes));
+    CSL_TRY(CSL_IN_ANNEX(context, annex,
+                         CSL_CALL_LIKE(library, cusparseDcsric02_bufferSize, steps->measure,
+                                       ARGUMENTS(f->rows, f->nnz), &bytes)));
     CSL_TRY(csl_allocate(context, CSL_I8, bytes, &workspace));
     CSL_TRY(csl_require_room(context, csl_levels_bytes(f->rows)));
-    CSL_TRY(CSL_CALL_LIKE(library, cusparseDcsric02_analysis, steps->analyse,
-                          ARGUMENTS(f->rows, f->nnz), WORK));
-    CSL_TRY(
-        CSL_CALL_LIKE(library, cusparseDcsric02, steps->factor, ARGUMENTS(f->rows, f->nnz), WORK));
+    CSL_TRY(CSL_IN_ANNEX(context, annex,
+                         CSL_CALL_LIKE(library, cusparseDcsric02_analysis, steps->analyse,
+                                       ARGUMENTS(f->rows, f->nnz), WORK)));
+    CSL_TRY(CSL_IN_ANNEX(
+        context, annex,
+        CSL_CALL_LIKE(library, cusparseDcsric02, steps->factor, ARGUMENTS(f->rows, f->nnz), WORK)));
     CSL_TRY(csl_find_singular_row(context, diagonal, f->values, true, originals, row));
     if (!method->lower_only || f->rows < MANY_ROWS || *row == 0)
         return CSL_OK;
     /* A new analysis frees the old, and the first row of a triangle is a matrix of its own. */
-    return CSL_CALL_LIKE(library, cusparseDcsric02_analysis, steps->analyse, ARGUMENTS(1, 1), WORK);
+    return CSL_IN_ANNEX(
+        context, annex,
+        CSL_CALL_LIKE(library, cusparseDcsric02_analysis, steps->analyse, ARGUMENTS(1, 1), WORK));
 }
 
-/* Destroying IC(0)'s analysis synchronises the CUDA context, so it is kept for the next. */
-static csl_status factor_with_info(csl_context *context, const struct method *method,
-                                   const csl_spmat_fields *f, int64_t *row) {
-    csl_library *library = context->library;
+static csl_status factor_on_new_info(csl_context *context, const struct method *method,
+                                     const csl_spmat_fields *f, int64_t *row) {
+    void *info = NULL;
+    CSL_TRY(CSL_CALL_LIKE(context->library, cusparseCreateCsric02Info, method->create, &info));
+    /* Only now, since a creation that fails leaves a pointer to freed memory. */
+    CSL_AUTO_DESCRIPTOR owned = {info, context->library, method->destroy};
+    return factor_in_place(context, method, f, owned.raw, NULL, row);
+}
+
+/* Destroying IC(0)'s analysis synchronises the CUDA context, so it is kept for the next. It
+ * outlives the context's handle, so it has an annex. */
+static csl_status factor_on_spare_info(csl_context *context, const struct method *method,
+                                       const csl_spmat_fields *f, int64_t *row) {
     struct csl_site *site = context->cuda->site;
     struct csl_spare *spare = NULL;
-    void *info = NULL;
-    CSL_TRY(csl_require_room(context, 0));
-    CSL_TRY(method->lower_only
-                ? csl_spare_take(site, library, method->create, method->destroy, &spare)
-                : CSL_CALL_LIKE(library, cusparseCreateCsric02Info, method->create, &info));
-    /* Only now, since a creation that fails leaves a pointer to freed memory. */
-    CSL_AUTO_DESCRIPTOR owned = {info, library, method->destroy};
-    csl_status status = factor_in_place(context, method, f, spare ? spare->raw : owned.raw, row);
+    CSL_TRY(csl_spare_take(site, context->library, method->create, method->destroy, &spare));
+    csl_status status = csl_annex_open(&spare->annex, context->library, &context->cuda->home);
+    status = status ? status : factor_in_place(context, method, f, spare->raw, &spare->annex, row);
     csl_spare_give(site, spare);
     return status;
 }
@@ -104,7 +115,9 @@ static csl_status factor(csl_context *context, const struct method *method, csl_
     if (method->lower_only)
         CSL_TRY(csl_sparse_keep_lower(context, &rows));
     int64_t row;
-    CSL_TRY(factor_with_info(context, method, &rows.fields, &row));
+    CSL_TRY(csl_require_room(context, 0));
+    CSL_TRY((method->lower_only ? factor_on_spare_info : factor_on_new_info)(context, method,
+                                                                             &rows.fields, &row));
     if (row >= 0)
         return CSL_FAIL(CSL_ERR_SINGULAR, "%s of A breaks down: the pivot in row %" PRId64 " is %s",
                         method->name, row, method->bad_pivot);

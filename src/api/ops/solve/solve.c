@@ -14,7 +14,10 @@ static void destroy(void *object) {
     csl_descriptor_free_on(solve->plan.context, &solve->analysis,
                            solve->solver == &csl_block_solver);
     csl_release(solve->workspace);
-    csl_release(solve->whole);
+    struct csl_visit visit = {0};
+    if (solve->annex.stream && csl_visit_begin_quietly(&visit, &solve->plan.context->cuda->space))
+        csl_annex_close(&solve->annex, visit.driver);
+    csl_visit_end(&visit);
     csl_descriptor_free(&solve->a);
     csl_descriptor_free(&solve->triangle);
     csl_port_close(&solve->b);
@@ -78,12 +81,24 @@ static bool takes_alpha_from_host(const struct csl_solve *s) {
     return !s->vectors && csl_has_defect(s->plan.context, CSL_DEFECT_SPSM_FETCHES_ALPHA);
 }
 
+/* SpSV and SpSM need the whole device, and the analysis of bsrsm2 remembers its handle. */
+static csl_status choose_stream(struct csl_solve *s) {
+    csl_context *context = s->plan.context;
+    bool detours = s->solver == &csl_block_solver
+                       ? s->plan.lasting
+                       : csl_has_defect(context, CSL_DEFECT_SOLVE_ON_GREEN_STREAM) &&
+                             csl_is_green(context->cuda, context->raw_stream);
+    s->detour = detours ? &s->annex : NULL;
+    return detours ? csl_annex_open(&s->annex, context->library, &context->cuda->space) : CSL_OK;
+}
+
 static csl_status prepare(struct csl_solve *s, const struct csl_view *b, const struct csl_view *c) {
     s->analysed = csl_values_stamp(s->plan.operands.matrix);
     if (s->plan.lasting)
         CSL_TRY(csl_prepare_late(s->plan.context));
     if (s->plan.lasting && takes_alpha_from_host(s))
         CSL_TRY(csl_preload(s->plan.context, CSL_KERNEL_multiply, 0));
+    CSL_TRY(choose_stream(s));
     CSL_TRY(s->solver->analyse(s, b, c));
     s->plan.memory = csl_sparse_bytes(&s->sparse) + csl_held_bytes(s->diagonal) +
                      csl_held_bytes(s->workspace) + csl_held_bytes(s->b.stage) +
@@ -175,6 +190,7 @@ static csl_status run(csl_plan *plan, csl_scalar alpha, struct csl_dense *B, str
     CSL_TRY(CSL_REQUIRE_ROOM_ONCE(context, CSL_ID_cusparseSpSM_solve, s->vectors, s->op,
                                   csl_sparse_kind(&s->sparse), scalars.on_device[0], is_behind(s),
                                   csl_port_kind(&s->b), csl_port_kind(&s->c)));
+    CSL_TRY(choose_stream(s));
     CSL_TRY(csl_port_load(context, &s->b, &run.views[0], true));
     CSL_TRY(csl_port_load(context, &s->c, &run.views[1], false));
     CSL_TRY(refresh(s));

@@ -16,7 +16,8 @@ struct csl_solve {
     uint64_t analysed;     /* the values stamp that the analysis holds */
     unsigned late_reports; /* the context's, when the diagonal was last looked at */
     bool stands_in;        /* sparse is one stored zero, for a unit triangle with no entries */
-    csl_stream *whole;     /* for a context that is on a green stream */
+    struct csl_annex annex;
+    const struct csl_annex *detour; /* that, if the present call must use it */
     struct csl_port b, c;
     csl_buffer *workspace; /* NULL if the solution is empty */
 };

@@ -16,7 +16,7 @@ static const struct steps {
                IDS(cusparseZbsrsm2)};
 
 #define SHAPE(s)                                                                                   \
-    (s)->plan.context->handle, NV_CUSPARSE_DIRECTION_ROW, NV_CUSPARSE_OPERATION_NON_TRANSPOSE,     \
+    handle, NV_CUSPARSE_DIRECTION_ROW, NV_CUSPARSE_OPERATION_NON_TRANSPOSE,                        \
         NV_CUSPARSE_OPERATION_NON_TRANSPOSE, (int)(s)->sparse.fields.rows, (int)width_of(s),       \
         (int)(s)->sparse.fields.nnz
 #define MATRIX(s)                                                                                  \
@@ -58,12 +58,15 @@ static csl_status analyse(struct csl_solve *s, const struct csl_view *b, const s
     CSL_TRY(CSL_CALL(library, cusparseCreateBsrsm2Info,
                      CSL_INTO(&s->analysis, library, cusparseDestroyBsrsm2Info)));
     CSL_TRY(csl_require_room(context, 0));
-    CSL_TRY(CSL_CALL_LIKE(library, cusparseDbsrsm2_bufferSize, steps->measure, SHAPE(s), MATRIX(s),
-                          &bytes));
+    CSL_TRY(CSL_IN_ANNEX(context, s->detour,
+                         CSL_CALL_LIKE(library, cusparseDbsrsm2_bufferSize, steps->measure,
+                                       SHAPE(s), MATRIX(s), &bytes)));
     CSL_TRY(csl_allocate_bytes(context, (size_t)bytes, &s->workspace));
     CSL_TRY(csl_require_room(context, csl_levels_bytes(c->rows)));
-    return CSL_CALL_LIKE(library, cusparseDbsrsm2_analysis, steps->analyse, SHAPE(s), MATRIX(s),
-                         NV_CUSPARSE_SOLVE_POLICY_USE_LEVEL, csl_pointer(s->workspace));
+    return CSL_IN_ANNEX(context, s->detour,
+                        CSL_CALL_LIKE(library, cusparseDbsrsm2_analysis, steps->analyse, SHAPE(s),
+                                      MATRIX(s), NV_CUSPARSE_SOLVE_POLICY_USE_LEVEL,
+                                      csl_pointer(s->workspace)));
 }
 
 static void *column(const struct csl_port *port, int64_t which) {
@@ -72,7 +75,7 @@ static void *column(const struct csl_port *port, int64_t which) {
 }
 
 /* The analysis is for one width, so the last piece overlaps the one before. */
-static csl_status apply(struct csl_solve *s, const void *alpha) {
+static csl_status solve_pieces(const struct csl_solve *s, void *handle, const void *alpha) {
     int64_t width = width_of(s);
     for (int64_t done = 0; done < s->c.view.cols; done += width) {
         int64_t first = csl_min(done, s->c.view.cols - width);
@@ -83,6 +86,10 @@ static csl_status apply(struct csl_solve *s, const void *alpha) {
                               csl_pointer(s->workspace)));
     }
     return CSL_OK;
+}
+
+static csl_status apply(struct csl_solve *s, const void *alpha) {
+    return CSL_IN_ANNEX(s->plan.context, s->detour, solve_pieces(s, handle, alpha));
 }
 
 const struct csl_solver csl_block_solver = {", by bsrsm2", analyse, NULL, apply};

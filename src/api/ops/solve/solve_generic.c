@@ -12,33 +12,6 @@
         (s)->c.descriptor.raw, csl_nv_type((s)->c.view.type), NV_CUSPARSE_SPSM_ALG_DEFAULT,        \
         (s)->analysis.raw
 
-/* On a part of the device these calls hang or crash, so they take a detour over the whole. */
-#define ON_WHOLE_DEVICE(s, call)                                                                   \
-    __extension__({                                                                                \
-        bool detours = false;                                                                      \
-        csl_status status = begin_detour(s, &detours);                                             \
-        status = status ? status : (call);                                                         \
-        csl_status back =                                                                          \
-            detours ? move_handle(s, (s)->whole->raw, (s)->plan.context->raw_stream) : CSL_OK;     \
-        status ? status : back;                                                                    \
-    })
-
-static csl_status move_handle(const struct csl_solve *s, void *from, void *to) {
-    CSL_TRY(CSL_SPARSE(s->plan.context, cusparseSetStream, to));
-    return csl_pass_baton(s->plan.context, from, to);
-}
-
-static csl_status begin_detour(struct csl_solve *s, bool *detours) {
-    csl_context *context = s->plan.context;
-    if (!csl_has_defect(context, CSL_DEFECT_SOLVE_ON_GREEN_STREAM) ||
-        !csl_is_green(context->cuda, context->raw_stream))
-        return CSL_OK;
-    if (!s->whole)
-        CSL_TRY(csl_stream_create_in(context->cuda, &context->cuda->space, &s->whole));
-    *detours = true;
-    return move_handle(s, context->raw_stream, s->whole->raw);
-}
-
 static bool is_doubled(const struct csl_solve *s) {
     return s->plan.operands.matrix->fields.rows == 1 &&
            csl_has_defect(s->plan.context, CSL_DEFECT_SOLVE_OF_SIZE_ONE);
@@ -103,26 +76,29 @@ static csl_status analyse(struct csl_solve *s, const struct csl_view *b, const s
     CSL_TRY(csl_allocate_bytes(context, bytes, &s->workspace));
     void *workspace = csl_pointer(s->workspace);
     CSL_TRY(csl_require_room(context, 0));
-    return ON_WHOLE_DEVICE(
-        s, s->vectors
-               ? CSL_SPARSE(context, cusparseSpSV_analysis, SPSV_ARGUMENTS(s, one), workspace)
-               : CSL_SPARSE(context, cusparseSpSM_analysis, SPSM_ARGUMENTS(s, one), workspace));
+    return CSL_IN_ANNEX(context, s->detour,
+                        s->vectors ? CSL_CALL(context->library, cusparseSpSV_analysis, handle,
+                                              SPSV_ARGUMENTS(s, one), workspace)
+                                   : CSL_CALL(context->library, cusparseSpSM_analysis, handle,
+                                              SPSM_ARGUMENTS(s, one), workspace));
 }
 
 static csl_status update(struct csl_solve *s) {
     csl_context *context = s->plan.context;
     unsigned id = s->vectors ? CSL_ID_cusparseSpSV_updateMatrix : CSL_ID_cusparseSpSM_updateMatrix;
-    return ON_WHOLE_DEVICE(s, CSL_CALL_LIKE(context->library, cusparseSpSV_updateMatrix, id,
-                                            context->handle, s->analysis.raw,
-                                            csl_pointer(s->sparse.fields.values),
-                                            NV_CUSPARSE_SPSV_UPDATE_GENERAL));
+    return CSL_IN_ANNEX(context, s->detour,
+                        CSL_CALL_LIKE(context->library, cusparseSpSV_updateMatrix, id, handle,
+                                      s->analysis.raw, csl_pointer(s->sparse.fields.values),
+                                      NV_CUSPARSE_SPSV_UPDATE_GENERAL));
 }
 
 static csl_status apply(struct csl_solve *s, const void *alpha) {
     csl_context *context = s->plan.context;
-    return ON_WHOLE_DEVICE(
-        s, s->vectors ? CSL_SPARSE(context, cusparseSpSV_solve, SPSV_ARGUMENTS(s, alpha))
-                      : CSL_SPARSE(context, cusparseSpSM_solve, SPSM_ARGUMENTS(s, alpha)));
+    return CSL_IN_ANNEX(
+        context, s->detour,
+        s->vectors
+            ? CSL_CALL(context->library, cusparseSpSV_solve, handle, SPSV_ARGUMENTS(s, alpha))
+            : CSL_CALL(context->library, cusparseSpSM_solve, handle, SPSM_ARGUMENTS(s, alpha)));
 }
 
 const struct csl_solver csl_generic_solver = {"", analyse, update, apply};
