@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { NON_BLOCKING = 1, RELAXED = 2 };
-
-#define PER_THREAD_STREAM ((void *)2)
 #define DRAW(limit) ((int)(next_random(&a->seed) % (uint64_t)(limit)))
 
 _Noreturn static void give_up(const struct actor *a, int line, const char *why) {

@@ -4,6 +4,10 @@
 
 #include "gpu/sweep.h"
 
+/* The driver's stream flag, capture mode and special stream. */
+enum { NON_BLOCKING = 1, RELAXED = 2 };
+#define PER_THREAD_STREAM ((void *)2)
+
 /* Calls a driver or cuBLAS function with the context bound, and it must succeed. Every parameter
  * must be a pointer or a word. */
 #define DRIVER(name, ...) call_bound(csl_driver(), #name, (const uintptr_t[11]){__VA_ARGS__})

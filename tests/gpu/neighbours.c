@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { NON_BLOCKING = 1, RELAXED = 2, DEVICE_MAPPED = 2 };
+enum { DEVICE_MAPPED = 2 };
 
 static void *context;
 static void *spin;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { NON_BLOCKING = 1, SECONDS = 1000000 };
+enum { SECONDS = 1000000 };
 
 static bool work(struct world *w) {
     return use_plans(w) || make_matrices(w) || use_vectors(w);
@@ -159,7 +159,7 @@ static void work_on(csl_stream *stream) {
 }
 
 SWEEP(the_per_thread_stream_works, 1) {
-    work_on(borrow((void *)2));
+    work_on(borrow(PER_THREAD_STREAM));
 }
 
 SWEEP(green_contexts_share_streams_and_memory, 1) {

@@ -7,17 +7,20 @@ _Static_assert(SAME(F16) && SAME(BF16) && SAME(F32) && SAME(F64) && SAME(C32) &&
                    SAME(I8) && SAME(I32),
                "kernels take a csl_type as it is");
 
+static csl_status load(const csl_cuda *cuda, enum csl_kernel kernel, unsigned variant,
+                       void **function) {
+    return csl_modules_get(&cuda->site->modules, &cuda->home, kernel, variant, function);
+}
+
 csl_status csl_preload(csl_context *context, enum csl_kernel kernel, unsigned variant) {
     void *function;
-    return csl_modules_get(&context->cuda->site->modules, &context->cuda->home, kernel, variant,
-                           &function);
+    return load(context->cuda, kernel, variant, &function);
 }
 
 csl_status csl_launch_grid(csl_context *context, enum csl_kernel kernel, unsigned variant,
                            struct csl_grid grid, const void *arguments) {
     void *function;
-    CSL_TRY(csl_modules_get(&context->cuda->site->modules, &context->cuda->home, kernel, variant,
-                            &function));
+    CSL_TRY(load(context->cuda, kernel, variant, &function));
     return CSL_DRIVER(context, cuLaunchKernel, function, grid.x, grid.y, grid.z, K_BLOCK, 1, 1,
                       grid.shared_bytes, context->raw_stream, (void **)&arguments, NULL);
 }

@@ -101,9 +101,11 @@ csl_status csl_check_result(const csl_context *context, const csl_scalar *result
                             struct csl_extent x, struct csl_extent y) {
     if (!csl_asks_for_device(result))
         return CSL_OK;
-    CSL_TRY(check_on_device(context, csl_buffer_of(*result), "result", type));
-    CSL_TRY(csl_require_apart(csl_extent_of(csl_buffer_of(*result), 1), "result", x, "x"));
-    return csl_require_apart(csl_extent_of(csl_buffer_of(*result), 1), "result", y, "y");
+    csl_buffer *buffer = csl_buffer_of(*result);
+    CSL_TRY(check_on_device(context, buffer, "result", type));
+    struct csl_extent extent = csl_extent_of(buffer, 1);
+    CSL_TRY(csl_require_apart(extent, "result", x, "x"));
+    return csl_require_apart(extent, "result", y, "y");
 }
 
 csl_status csl_give_result(csl_context *context, const union csl_number *number, csl_type type,

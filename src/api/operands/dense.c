@@ -127,9 +127,10 @@ static csl_status lend(struct csl_dense *operand, bool writable, void **descript
     struct csl_view view = csl_view_of(operand, CSL_OP_NONE);
     CSL_AUTO_DESCRIPTOR made = {0};
     CSL_TRY(csl_view_describe(operand->library, &view, operand->is_vector, &made));
-    csl_buffer_const_raw(operand->fields.values);
     if (writable)
         csl_buffer_raw(operand->fields.values);
+    else
+        csl_buffer_const_raw(operand->fields.values);
     *descriptor = csl_keep_descriptor(&operand->lent, &made);
     return CSL_OK;
 }
