@@ -18,6 +18,8 @@ endif
 benchmark('loader', executable('loader', 'loader.c', dependencies: loader_static_dep),
   args: starts, timeout: 300)
 
+subdir('host')
+
 if have_direct
   benchmark('dropin', executable('dropin', 'dropin.c', dependencies: loader_shared_dep, link_with: [
     shared_library('calls-direct', 'calls.c',

@@ -24,6 +24,7 @@ loader_sources = files(
   'loader/open.c',
   'loader/places.c',
   'loader/probe.c',
+  'loader/provided.c',
   'loader/python.c',
   'loader/resolve.c',
   'loader/search.c',
@@ -35,6 +36,7 @@ api_sources = files(
   'api/core/block.c',
   'api/core/buffer.c',
   'api/core/cache.c',
+  'api/core/context_choice.c',
   'api/core/context_life.c',
   'api/core/context_stream.c',
   'api/core/context_use.c',
@@ -116,11 +118,13 @@ python = find_program('python3', native: true)
 packed_ptx = custom_target(input: ['kernels/pack.py', 'kernels/modules.ptx'],
   output: 'packed_ptx.inc', command: [python, '@INPUT@', '@OUTPUT@'])
 
+subdir('host')
+
 # Built twice: the static archive exports nothing, so that each plugin can embed its own copy.
 loader_static = static_library('cusparse-loader', loader_sources, api_sources, packed_ptx,
-  c_args: section_args, pic: true, kwargs: common)
+  objects: host_objects, c_args: section_args, pic: true, kwargs: common)
 loader_shared = shared_library('cusparse-loader', loader_sources, api_sources, packed_ptx,
-  c_args: ['-DCSL_BUILDING_SHARED', '-fno-semantic-interposition'],
+  objects: host_objects, c_args: ['-DCSL_BUILDING_SHARED', '-fno-semantic-interposition'],
   link_args: '-Wl,-Bsymbolic-functions',
   version: meson.project_version(), soversion: 0, kwargs: common)
 

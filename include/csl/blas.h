@@ -8,7 +8,7 @@
 CSL_BEGIN_DECLS
 
 /* With a NULL library this loads cuBLAS, preferring the installation of the context's cuSPARSE.
- * Also the errors of csl_library_open. */
+ * Also the errors of csl_library_open. The host loads nothing, and takes only NULL. */
 CSL_API csl_status csl_blas_create(csl_context *context, csl_library *library, csl_blas **blas);
 
 /* Wraps a cublasHandle_t from that library (by default, the copy in the process) and the context's

@@ -23,7 +23,7 @@ typedef struct csl_borrow_options {
 /* Wraps the caller's device memory. Host pointers, misaligned ones, other devices', unmapped
  * ranges and overruns of the allocation are refused. The caller vouches for the rest: type, length
  * within the allocation, lifetime, order against its own streams, and that indices do not change
- * unreported. */
+ * unreported. The host takes any memory that the CPU can read, and cannot see where it ends. */
 CSL_API csl_status csl_buffer_borrow(csl_context *context, void *device_pointer, csl_type type,
                                      int64_t count, const csl_borrow_options *options,
                                      csl_buffer **buffer);

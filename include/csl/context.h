@@ -6,8 +6,16 @@
 
 CSL_BEGIN_DECLS
 
-/* A device's primary CUDA context, which the CUDA runtime and PyTorch use too. Any thread. The
- * caller releases *cuda. Errors: those of csl_device_query. */
+/* Devices besides the GPUs, which count from 0. On the host, what would lend or take one of
+ * NVIDIA's handles gives NULL or CSL_ERR_UNSUPPORTED, and so do custom operators; see docs/host.md.
+ */
+enum {
+    CSL_DEVICE_HOST = -1, /* the CPU; it needs no NVIDIA file */
+    CSL_DEVICE_ANY = -2   /* for a context: the first GPU that works, or else the host */
+};
+
+/* A device's primary CUDA context, which the CUDA runtime and PyTorch use too, or the host's
+ * stand-in for one. Any thread. The caller releases *cuda. Errors: those of csl_device_query. */
 CSL_API csl_status csl_cuda_create(int device, csl_cuda **cuda);
 
 /* The same for the caller's CUcontext, or with NULL for the thread's current one. It stays the
@@ -35,18 +43,39 @@ CSL_API csl_status csl_stream_synchronize(csl_stream *stream);
 /* The CUstream, lent; NULL, the default stream, for NULL. Any thread. */
 CSL_API void *csl_stream_raw(const csl_stream *stream);
 
-/* Zero, or a NULL pointer, means the default cuSPARSE on device 0 and its default stream. */
+/* The caller's parallel-for, which the host uses for products and vector operations. It is copied,
+ * and must work until the context is released. Results have the same bits with it and without. */
+typedef struct csl_parallel {
+    /* Calls task(job, i) once for each i from 0 to count - 1, in any order and on any threads, and
+     * returns when all are done. No task waits for another. It must not use this context. */
+    void (*run)(void *state, int count, void (*task)(void *job, int i), void *job);
+    void *state;
+    void *reserved[4];
+} csl_parallel;
+
+/* Zero, or a NULL pointer, means the default cuSPARSE on device 0 and its default stream. Where
+ * CSL_DEVICE_ANY falls back on the host, it does without library and allocator. */
 typedef struct csl_context_options {
     int device; /* unless cuda or stream says where */
     csl_cuda *cuda;
     csl_stream *stream;
     csl_library *library;           /* cuSPARSE 11.7.5 or newer */
     const csl_allocator *allocator; /* for all the device memory that the context allocates */
-    void *reserved[5];
+    const csl_parallel *parallel;   /* a GPU ignores it */
+    void *reserved[4];
 } csl_context_options;
 
-/* Errors: those of csl_gpu_check, so this alone tells a program to take its CPU path. */
+/* Errors, for a GPU: those of csl_gpu_check, so this alone tells a program to take a CPU path of
+ * its own. */
 CSL_API csl_status csl_context_create(const csl_context_options *options, csl_context **context);
+
+/* The GPU's number, or CSL_DEVICE_HOST; that for NULL too. Any thread. */
+CSL_API int csl_context_device(const csl_context *context);
+
+/* Why the context is on the host, lent for as long as it lives; NULL if it is on a GPU, and for
+ * NULL. Unless status is NULL, it gets the first GPU's failure, or CSL_OK if none was tried. Any
+ * thread; never fails. */
+CSL_API const char *csl_context_why_not_gpu(const csl_context *context, csl_status *status);
 
 /* Wraps a cusparseHandle_t, with its stream. The handle stays the caller's and must outlive the
  * context, whose release puts it back on its own stream. It must come from options->library (by
@@ -64,7 +93,8 @@ CSL_API void *csl_context_raw(csl_context *context);
  * and must still be released. */
 CSL_API csl_status csl_context_give_up(csl_context *context, void **handle);
 
-/* What the context is made on, lent for as long as it lives; NULL or 0 for NULL. Any thread. */
+/* What the context is made on, lent for as long as it lives; NULL or 0 for NULL. Any thread. The
+ * host has no library, and its version, INT_MAX, is later than every release. */
 CSL_API csl_cuda *csl_context_cuda(const csl_context *context);
 CSL_API csl_library *csl_context_library(const csl_context *context);
 CSL_API int csl_context_version(const csl_context *context);

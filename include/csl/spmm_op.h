@@ -32,8 +32,8 @@ typedef struct csl_spmm_op_options {
     void *reserved[6];
 } csl_spmm_op_options;
 
-/* A is CSR, and cuSPARSE 12 or newer. The plan is tied to the operands' present buffers, and is
- * CSL_ERR_STALE once one is replaced or A's indices are written. CSL_ERR_COMPILE carries the
+/* A is CSR, on a GPU with cuSPARSE 12 or newer. The plan is tied to the operands' present buffers,
+ * and is CSL_ERR_STALE once one is replaced or A's indices are written. CSL_ERR_COMPILE carries the
  * compiler's log. Also the errors of csl_library_open, for NVRTC. */
 CSL_API csl_status csl_spmm_op_plan(csl_context *context, csl_spmat *A, csl_dnmat *B, csl_dnmat *C,
                                     const csl_spmm_op_options *options, csl_plan **plan);

@@ -31,14 +31,14 @@ typedef enum csl_status {
     CSL_ERR_NO_DEVICE,        /* a driver, but no GPU that can run the library */
     CSL_ERR_DRIVER_TOO_OLD,   /* the library needs a newer driver */
     CSL_ERR_NO_MEMORY,        /* out of host memory or file descriptors; worth trying again */
-    CSL_ERR_NO_DEVICE_MEMORY, /* out of GPU memory; worth trying again */
+    CSL_ERR_NO_DEVICE_MEMORY, /* out of the device's memory; worth trying again */
     CSL_ERR_FORKED,           /* not possible in this forked child */
     CSL_ERR_ARGUMENT,         /* an argument is wrong; the message names it */
     CSL_ERR_STRUCTURE,        /* indices are out of range, out of order or repeated */
     CSL_ERR_SINGULAR,         /* a zero on the diagonal, or a zero pivot */
     CSL_ERR_STALE,            /* a plan's matrix has new indices, or the device was reset */
     CSL_ERR_BUSY,             /* another thread is using the context */
-    CSL_ERR_UNSUPPORTED,      /* valid, but the loaded release cannot compute it correctly */
+    CSL_ERR_UNSUPPORTED,      /* valid, but the loaded release, or the host, cannot do it */
     CSL_ERR_COMPILE,          /* an operator's source does not compile */
     CSL_ERR_NVIDIA            /* an NVIDIA call failed; see csl_last_nvidia_code() */
 } csl_status;

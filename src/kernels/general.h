@@ -1,5 +1,8 @@
 /* The general product, for any types, layout, strides and batch. A thread takes one element of C,
  * and sums in f64. */
+#ifndef CSL_KERNELS_GENERAL_H
+#define CSL_KERNELS_GENERAL_H
+
 #include "division.h"
 #include "element.h"
 
@@ -128,3 +131,5 @@ KERNEL(multiply) {
         }
     }
 }
+
+#endif

@@ -37,7 +37,7 @@ struct k_thread {
 #else
 /* The host runs the threads one after another. */
 #define HELPER static inline
-#define KERNEL(name) static void name(struct k_##name a, struct k_thread thread)
+#define KERNEL(name) static inline void name(struct k_##name a, struct k_thread thread)
 #define AT(type, address) ((type *)(address))
 #define MAY_BE(flag) 1
 #define IS_VARIANT(flag, by_arguments) (by_arguments)

@@ -12,7 +12,7 @@ struct csl_library {
     atomic_size_t references;
     _Atomic(csl_library *) next_default;
     const csl_component *component;
-    void *handle;
+    void *handle; /* NULL if it is provided */
     int version, cuda_major;
     atomic_bool exit_is_guarded;
     const char *path;

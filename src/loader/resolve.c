@@ -17,7 +17,7 @@ static bool find(csl_library *library, const char *name, unsigned id, csl_functi
         if (!csl_load_begin())
             return false;
         /* The prefix keeps out libc's functions, which dlsym would also find through the handle. */
-        if (csl_starts_with(name, library->component->prefix))
+        if (library->handle && csl_starts_with(name, library->component->prefix))
             found = __extension__(csl_function) dlsym(library->handle, name);
         if (!found) {
             dlerror();

@@ -49,7 +49,7 @@ csl_dnmat *zeros(csl_type type, int64_t rows, int64_t cols) {
 
 int set_up(void **state) {
     (void)state;
-    assert_ok(csl_context_create(NULL, &gpu));
+    assert_ok(create_context(NULL, &gpu));
     assert_ok(csl_csr_from_host(keep(gpu), 3, 3, ARRAY_OF(int, 0, 1, 3, 6),
                                 ARRAY_OF(int, 0, 0, 1, 0, 1, 2), ARRAY_OF(double, 2, 1, 4, 1, 1, 8),
                                 &A));

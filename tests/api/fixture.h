@@ -1,9 +1,9 @@
 /* A context with A = [2 0 0; 1 4 0; 1 1 8], x = [1 2 3] and y = [7 7 7], on whichever libraries the
- * environment names: the fakes, or the real ones. */
+ * environment names: the fakes, the real ones, or the host's. */
 #ifndef TESTS_API_FIXTURE_H
 #define TESTS_API_FIXTURE_H
 
-#include "support/testing.h"
+#include "support/device.h"
 
 extern csl_context *gpu;
 extern csl_spmat *A;
@@ -20,7 +20,7 @@ int tear_down(void **state);
 #define RUN_FIXTURES(...)                                                                          \
     int main(void) {                                                                               \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
-        return has_gpu() ? cmocka_run_group_tests(tests, NULL, NULL) : SKIPPED;                    \
+        return on_host() || has_gpu() ? cmocka_run_group_tests(tests, NULL, NULL) : SKIPPED;       \
     }
 
 /* These are released after the test. */

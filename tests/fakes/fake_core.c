@@ -26,7 +26,6 @@ __attribute__((constructor)) static void configure(void) {
         atomic_int *value;
     } settings[] = {{"FAKE_DRIVER_VERSION", &fake.driver_version},
                     {"FAKE_DEVICE_COUNT", &fake.device_count},
-                    {"FAKE_REFUSES_PRODUCTS", &fake.refuses_products},
                     {"FAKE_LAZY", &fake.lazy},
                     {"FAKE_CAPABILITY", &fake.capability}};
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
@@ -62,7 +61,5 @@ int fake_delete(void *object) {
     __attribute__((weak)) int name(void) {                                                         \
         return fake_step(#name, 7);                                                                \
     }
-#include "abi/cublas.def"
-#include "abi/cusparse.def"
 #include "abi/driver.def"
 #include "abi/nvrtc.def"

@@ -1,5 +1,5 @@
-/* One library that stands in for the driver, cuSPARSE, cuBLAS and NVRTC. Device memory is host
- * memory and our kernels really run, but its cuSPARSE computes no product. */
+/* One library that stands in for the driver, cuSPARSE, cuBLAS and NVRTC. The host device does its
+ * arithmetic. It adds what the host has not: failures, queues, graphs and memory of its own. */
 #ifndef TESTS_FAKE_CUDA_H
 #define TESTS_FAKE_CUDA_H
 
@@ -10,7 +10,6 @@
 struct fake {
     /* Set by a constructor. ThreadSanitizer does not see that dlopen orders it before any call. */
     atomic_int driver_version, device_count, capability, init_result;
-    atomic_int refuses_products; /* cuSPARSE says so, and does not pretend */
     int cusparse_version;
     /* Queued work runs only once something waits for it, so that a missing order shows. */
     atomic_int lazy;
@@ -48,6 +47,8 @@ void fake_drain(void *raw);
 /* Queues a call of `run` on a copy of the arguments. */
 int fake_queue(void *raw, void (*run)(const void *arguments), const void *arguments, size_t size);
 
+int fake_queue_copy(void *stream, void *to, const void *from, size_t size);
+void (*fake_host_function(unsigned id))(void);
 int fake_step(const char *name, int failure);
 void *fake_new(size_t size);
 int fake_delete(void *object);

@@ -1,5 +1,6 @@
-/* Launching our kernels, as their host build. */
+/* Launching our kernels as a GPU would: each with its own body, and with several threads. */
 #include "fake_cuda.h"
+#include "host/arithmetic.h"
 #include "kernels/bodies.h"
 
 #include <string.h>
@@ -14,30 +15,13 @@
 #include "kernels/kernels.def"
 #undef K_KERNEL
 
-/* C += alpha A^T B. */
-static void scatter(struct k_product a) {
-    struct number alpha = scalar_of(a.alpha, a.sum_type);
-    for (k_int work = 0; work < a.batch * a.a.rows * a.cols; work++) {
-        struct place p = {work / a.cols / a.a.rows, work / a.cols % a.a.rows, work % a.cols};
-        struct number factor = factor_at(&a, p);
-        struct walk w = walk_row(&a.a, p.matrix, p.row);
-        for (k_int i = w.first; i < w.first + w.count; i++) {
-            p.row = column_at(&a.a, p.matrix, i);
-            k_address to = address_in(a.c, p);
-            struct number term =
-                scaled(alpha, a.sum_type, times(value_at(&a, p.matrix, i), a.a.type, factor));
-            store_number(to, 0, a.c.type, plus(load_number(to, 0, a.c.type), term));
-        }
-    }
-}
-
 /* The tuned kernels need a GPU. The general one takes the same arguments, and does all of a grid's
  * work with its first part. */
 static void stand_in(enum k_method method, const struct k_product *a) {
     if (a->first_y || a->first_z || a->lanes.finishes)
         return;
     if (method == K_SCATTER)
-        scatter(*a);
+        arithmetic_of(a->c.type)->scatter(a);
     else
         run_multiply(a, 2);
 }

@@ -133,6 +133,10 @@ static int queue_copy(void *stream, struct copy c) {
     return fake_queue(stream, copy, &c, sizeof c);
 }
 
+int fake_queue_copy(void *stream, void *to, const void *from, size_t size) {
+    return queue_copy(stream, (struct copy){to, (void *)from, size});
+}
+
 int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t size, void *stream) {
     STEP(UNKNOWN_ERROR);
     return queue_copy(stream, (struct copy){to, memcpy(malloc(size), from, size), size, 0, true});

@@ -52,7 +52,7 @@ static csl_array array_of(struct actor *a, int operand) {
 
 static struct step random_step(struct actor *a) {
     enum kind last = a->has_custom_operators ? KINDS : SPMM_OP;
-    struct step s = {(enum kind)DRAW(on_fakes() ? HOST_KINDS : last), .alpha = 1 + DRAW(2)};
+    struct step s = {(enum kind)DRAW(last), .alpha = 1 + DRAW(2)};
     int first = takes_vectors(s.kind) ? VECTOR : MATRIX;
     int in = s.kind == SPMM_OP ? 0 : DRAW(3);
     s.in = first + in;
@@ -66,8 +66,7 @@ static struct step random_step(struct actor *a) {
 static csl_product_options options_of(enum kind kind) {
     return (csl_product_options){kind == SPMV_T || kind == SPMM_T ? CSL_OP_TRANSPOSE : CSL_OP_NONE,
                                  kind == SDDMM ? CSL_OP_TRANSPOSE : CSL_OP_NONE,
-                                 kind == SPMV_CUSPARSE ? CSL_ALG2 : CSL_ALG_AUTO,
-                                 .repeatable = on_fakes()};
+                                 kind == SPMV_CUSPARSE ? CSL_ALG2 : CSL_ALG_AUTO};
 }
 
 /* A plan may be run on other operands than it was made with. */
@@ -117,7 +116,7 @@ static void run(struct actor *a) {
 }
 
 static void call_once(struct actor *a) {
-    struct step s = {DRAW(2) && !on_fakes() ? SPSV : SPMV, VECTOR + DRAW(2), VECTOR + 2, 1, 0};
+    struct step s = {DRAW(2) ? SPSV : SPMV, VECTOR + DRAW(2), VECTOR + 2, 1, 0};
     void **o = a->operands;
     WORKS(s.kind == SPSV
               ? csl_spsv(a->context, csl_real(1), o[FACTOR], o[s.in], o[s.out], NULL)
@@ -135,6 +134,10 @@ static void drop_some_plan(struct actor *a) {
 }
 
 static void write_past_the_api(struct actor *a, void *pointer, csl_array array) {
+    if (on_host()) {
+        memcpy(pointer, array.data, 8 * (size_t)array.count);
+        return;
+    }
     OWN(cuMemcpyHtoDAsync_v2, WORD(pointer), WORD(array.data), 8 * (size_t)array.count,
         WORD(a->stream));
     a->has_raw_work = true;
@@ -185,8 +188,12 @@ static csl_buffer *new_buffer(struct actor *a, csl_array array) {
         WORKS(csl_buffer_from_host(DRAW(2) ? a->context : a->stranger, array, &buffer));
         return buffer;
     }
-    OWN(cuMemAlloc_v2, WORD(&memory), sizeof(double) * MOST_ELEMENTS);
-    const csl_borrow_options options = {spoil_and_free, memory, .reports_changes = DRAW(2)};
+    if (on_host())
+        memory = malloc(sizeof(double) * MOST_ELEMENTS);
+    else
+        OWN(cuMemAlloc_v2, WORD(&memory), sizeof(double) * MOST_ELEMENTS);
+    const csl_borrow_options options = {on_host() ? free : spoil_and_free, memory,
+                                        .reports_changes = DRAW(2)};
     WORKS(csl_buffer_borrow(a->context, memory, CSL_F64, array.count, &options, &buffer) ||
           csl_buffer_upload(a->stranger, buffer, array));
     return buffer;
@@ -245,7 +252,7 @@ static void change_stream(struct actor *a) {
         OWN(cuStreamDestroy_v2, WORD(a->borrowed_stream));
     a->borrowed_stream = NULL;
     a->has_raw_work = false;
-    int way = DRAW(6);
+    int way = on_host() ? 5 * DRAW(2) : DRAW(6);
     if (way < 2)
         WORKS(csl_stream_create(cuda, &stream));
     if (way == 2 || way == 3)
@@ -323,10 +330,9 @@ static void start_afresh(struct actor *a) {
 
 static void set_up(struct actor *a) {
     csl_stream *stream;
-    WORKS(csl_context_create(NULL, &a->context) ||
+    WORKS(create_context(NULL, &a->context) ||
           csl_stream_create(csl_context_cuda(a->context), &stream) ||
-          csl_context_create(&(csl_context_options){.stream = stream}, &a->stranger) ||
-          csl_blas_create(a->context, NULL, &a->blas) ||
+          create_context(stream, &a->stranger) || csl_blas_create(a->context, NULL, &a->blas) ||
           csl_buffer_from_host(a->context, CSL_ARRAY(&(double){2}, 1), &a->two));
     csl_release(stream);
     a->model.largest = 4;

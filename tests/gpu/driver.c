@@ -14,6 +14,8 @@ int call_raw(const csl_component *component, const char *name, const uintptr_t a
 }
 
 void call_bound(const csl_component *component, const char *name, const uintptr_t arguments[11]) {
+    if (on_host())
+        skip_case();
     MUST(csl_context_bind(gpu));
     int code = call_raw(component, name, arguments);
     MUST(csl_context_unbind(gpu));
@@ -36,7 +38,7 @@ csl_stream *use_green_stream(void) {
     void *descriptor = NULL;
     void *green = NULL;
     csl_stream *stream;
-    if (RAW(cuDeviceGetDevResource, 0, WORD(all), SM_RESOURCE) != 0)
+    if (on_host() || RAW(cuDeviceGetDevResource, 0, WORD(all), SM_RESOURCE) != 0)
         skip_case();
     if (!raw) {
         DRIVER(cuDevSmResourceSplitByCount, WORD(part), WORD(&(unsigned){1}), WORD(all), 0, 0,
@@ -76,7 +78,7 @@ void destroy_graph(void *graph, csl_stream *stream) {
 static csl_stream *stream_to_capture;
 
 void capture_runs(void) {
-    if (on_fakes())
+    if (on_host())
         skip_case();
     stream_to_capture = use_new_stream();
 }
@@ -113,6 +115,8 @@ void litter_shared_memory(int value) {
                               "  setp.lt.u32 more, at, end; @more bra again;\n"
                               "}\n";
     enum { MULTIPROCESSORS = 16, MOST_SHARED = 97, MOST_DYNAMIC_SHARED = 8 };
+    if (on_host() || on_fakes())
+        return;
     static void *kernel;
     static unsigned blocks;
     static unsigned bytes;

@@ -1,7 +1,7 @@
 # These skip where there is no GPU.
 gpu_support = static_library('gpu-support',
   'actor.c', 'dense_operands.c', 'driver.c', 'large.c', 'host.c', 'model.c', 'neighbours.c',
-  'sparse_operands.c', 'sweep.c', '../support/world.c',
+  'sparse_operands.c', 'sweep.c', '../support/device.c', '../support/world.c',
   dependencies: test_base,
 )
 sweeps = {}

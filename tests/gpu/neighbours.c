@@ -22,7 +22,7 @@ void prepare_neighbours(void) {
                               "  @more bra again;\n"
                               "  st.volatile.u32 [at+4], 1;\n"
                               "}\n";
-    if (context)
+    if (context || on_host())
         return;
     void *module = NULL;
     context = csl_cuda_raw(csl_context_cuda(gpu));
@@ -37,7 +37,8 @@ void prepare_neighbours(void) {
 }
 
 void join_neighbours(void) {
-    RAW(cuCtxPushCurrent_v2, WORD(context));
+    if (context)
+        RAW(cuCtxPushCurrent_v2, WORD(context));
 }
 
 /* The lazy fake holds every stream up by itself. */

@@ -83,14 +83,7 @@ bool vouches(void) {
     return progress->number % 4 == 3;
 }
 
-bool on_fakes(void) {
-    return setting("FAKE_REFUSES_PRODUCTS", 0);
-}
-
 void fail_call(int line, const char *error) {
-    if (on_fakes() &&
-        (strstr(error, "cusparseSpMV failed") || strstr(error, "cusparseSpMM failed")))
-        skip_case();
     fail_case("line %d: %s", line, error);
 }
 
@@ -102,6 +95,8 @@ void must_fail(csl_status got, csl_status wanted, const char *words, int line) {
 csl_plan *spmm_op_plan_or_skip(csl_spmat *A, csl_dnmat *B, csl_dnmat *C,
                                const csl_spmm_op_options *options) {
     csl_plan *plan;
+    if (on_host() || on_fakes())
+        skip_case();
     csl_status status = csl_spmm_op_plan(gpu, A, B, C, options, &plan);
     if (!has_cusparse(12, 0, 0)) {
         MUST_FAIL(status, CSL_ERR_UNSUPPORTED, "12.0.0");
@@ -149,7 +144,7 @@ _Noreturn static void run_child(void (*run_case)(void), int end) {
     for (size_t i = 0; i < COUNT(faults); i++)
         signal(faults[i], SIG_DFL);
     dup2(printed, STDERR_FILENO);
-    if (csl_context_create(NULL, &gpu) != CSL_OK) {
+    if (create_context(NULL, &gpu) != CSL_OK) {
         record_failure(csl_last_error());
         _exit(0);
     }
@@ -195,6 +190,8 @@ void sweep(void (*run_case)(void), int count) {
 void require_gpu(void) {
     if (getenv("CSL_TEST"))
         cmocka_set_test_filter(getenv("CSL_TEST"));
+    if (on_host())
+        return;
     if (fork() == 0)
         _exit(has_gpu() ? 0 : 1);
     int status = 1;

@@ -1,10 +1,10 @@
-/* Runs numbered cases on the GPU, in a child process. A case that crashes, loses the CUDA context
- * or prints is one failure, and the rest still run. Each case's numbers follow from
- * its own number. */
+/* Runs numbered cases on the GPU, or where support/device.h says, in a child process. A case that
+ * crashes, loses the CUDA context or prints is one failure, and the rest still run. Each case's
+ * numbers follow from its own number. */
 #ifndef TESTS_GPU_SWEEP_H
 #define TESTS_GPU_SWEEP_H
 
-#include "support/testing.h"
+#include "support/device.h"
 
 extern csl_context *gpu;
 
@@ -34,10 +34,6 @@ void require_gpu(void);
 /* Adds to what is printed if this case fails. */
 void note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void fail_case(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* Whether the libraries are the fakes, which run our kernels' host build, and have no products or
- * graphs of their own. */
-bool on_fakes(void);
 
 /* Whether this case makes its matrices with skip_structure_check: every fourth does. */
 bool vouches(void);

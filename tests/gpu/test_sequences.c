@@ -16,14 +16,15 @@ SWEEP(sequences, 120) {
     struct actor *actors = scratch(sizeof *actors * MOST_THREADS);
     int count = ONE_OF(int, 1, 2, MOST_THREADS);
     uint64_t seed = (uint64_t)below(INT64_MAX);
-    bool compiles = one_in(8) && has_custom_operators();
+    bool compiles = one_in(8) && !on_host() && !on_fakes() && has_custom_operators();
     double values[NNZ];
     void *shared;
     make_pattern();
     random_values(&seed, SHARED, values);
     MUST(make_sparse(gpu, values, false, &shared));
     prepare_neighbours();
-    start_neighbours();
+    if (!on_host())
+        start_neighbours();
     for (int i = 0; i < count; i++) {
         actors[i] = (struct actor){.seed = next_random(&seed), 400, compiles};
         actors[i].operands[SHARED] = csl_retain(shared);
@@ -33,7 +34,7 @@ SWEEP(sequences, 120) {
     csl_release(shared);
     for (int i = 0; i < count; i++)
         pthread_join(actors[i].thread, NULL);
-    EXPECT(stop_neighbours() == 0);
+    EXPECT(on_host() || stop_neighbours() == 0);
 }
 
 GPU_TESTS(T(sequences))

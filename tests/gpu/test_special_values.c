@@ -276,8 +276,6 @@ SWEEP(conversions, 400) {
                   wanted);
     MUST(csl_spmat_from_dense(gpu, put(a, type).matrix, (csl_format)below(3), &result));
     expect_spread(type, get_sparse(keep(result), true), a);
-    if (on_fakes())
-        return;
     struct dense D = put(host_poison(a.rows, a.cols), type);
     MUST(csl_spmat_to_dense(gpu, A, D.matrix));
     expect_spread(type, get_dense(D), a);

@@ -11,6 +11,7 @@ LAYERS = [
     "src/abi",
     "src/loader",
     "src/kernels",
+    "src/host",
     "src/api/core",
     "src/api/operands",
     "src/api/prepare",
@@ -39,15 +40,20 @@ def sources(pattern):
     return [path for top in ("include", "src", "tools") for path in (SOURCE / top).rglob(pattern)]
 
 
+def object_of(source):
+    in_host = layer_of(source) == "src/host"
+    folder, library = ("src/host", "host") if in_host else ("src", "cusparse-loader")
+    name = "_".join(source.relative_to(SOURCE / folder).parts)
+    return BUILD / folder / f"lib{library}.a.p" / f"{name}.o"
+
+
 def calls():
     """For each source file of the library, the others whose symbols it uses."""
-    objects = BUILD / "src" / "libcusparse-loader.a.p"
     defined, wanted = {}, {}
     for source in (SOURCE / "src").rglob("*.c"):
         if layer_of(source) in LOADER_CLIENTS:
             continue
-        name = "_".join(source.relative_to(SOURCE / "src").parts) + ".o"
-        symbols = [line.split() for line in run("nm", "-gP", objects / name).stdout.splitlines()]
+        symbols = [line.split() for line in run("nm", "-gP", object_of(source)).stdout.splitlines()]
         defined |= {symbol: source for symbol, kind, *_ in symbols if kind != "U"}
         wanted[source] = [symbol for symbol, kind, *_ in symbols if kind == "U"]
     return {

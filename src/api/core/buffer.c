@@ -35,8 +35,8 @@ static void destroy(void *object) {
 
 static void describe(const void *object, char *text, size_t size) {
     const csl_buffer *buffer = object;
-    csl_append(text, size, "%" PRId64 " %s at %#llx on device %d, %s%s%s", buffer->count,
-               csl_type_name(buffer->type), buffer->address, buffer->cuda->home.device,
+    csl_append(text, size, "%" PRId64 " %s at %#llx on %s, %s%s%s", buffer->count,
+               csl_type_name(buffer->type), buffer->address, buffer->cuda->place,
                buffer->root->heap ? "owned" : "borrowed", buffer->root != buffer ? ", a view" : "",
                csl_changes_unseen(buffer) ? ", may change unseen" : "");
 }
@@ -157,7 +157,8 @@ csl_status csl_buffer_view(csl_buffer *buffer, int64_t first, int64_t count, csl
 csl_status csl_check_buffer(const csl_cuda *cuda, const csl_buffer *buffer, int64_t count,
                             const char *name) {
     CSL_REQUIRE(buffer, "%s is NULL", name);
-    CSL_REQUIRE(csl_shares_memory(buffer->cuda, cuda), "%s belongs to another CUDA context", name);
+    if (buffer->cuda != cuda)
+        CSL_TRY(csl_require_together(buffer->cuda, cuda, name));
     CSL_REQUIRE(buffer->count >= count, "%s has %" PRId64 " elements, but %" PRId64 " are needed",
                 name, buffer->count, count);
     return CSL_OK;

@@ -12,6 +12,8 @@ struct csl_context {
     csl_cuda *cuda;
     csl_library *library;
     int version;
+    char *passed_over; /* why CSL_DEVICE_ANY took no GPU */
+    csl_status gpu_failure;
     void *handle;
     bool owns_handle, given_up;
     atomic_bool exposed;  /* the caller has the handle, and may change its stream or pointer mode */
@@ -37,6 +39,10 @@ struct csl_context {
     bool late_armed, late_in_graph;
     unsigned late_reports; /* how often late_row has been reported and cleared */
 };
+
+/* On the device that checked options name, around the handle if there is one (context_life.c). */
+csl_status csl_context_make(void *handle, const csl_context_options *options,
+                            csl_context **context);
 
 enum csl_manner {
     CSL_SETS,   /* leaves the stream alone, which its owner may have destroyed */

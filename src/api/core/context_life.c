@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "loader/defaults.h"
-#include "loader/opened.h"
+#include <stdlib.h>
 
 enum { OLDEST_CUSPARSE = CSL_VERSION(11, 7, 5) };
 
@@ -38,11 +38,17 @@ static void destroy(void *object) {
                     context->stream,       context->library,  context->cuda};
     for (size_t i = 0; i < CSL_COUNT(held); i++)
         csl_release(held[i]);
+    free(context->passed_over);
     csl_collect();
 }
 
 static void describe(const void *object, char *text, size_t size) {
     const csl_context *context = object;
+    const char *why = csl_context_why_not_gpu(context, NULL);
+    if (why) {
+        csl_append(text, size, "on the host, since %s", why);
+        return;
+    }
     csl_append(text, size, "cuSPARSE " CSL_VERSION_FORMAT " on device %d, ",
                CSL_VERSION_PARTS(context->version), context->cuda->home.device);
     if (context->raw_stream)
@@ -57,15 +63,17 @@ static csl_status choose_cuda(csl_context *context, const csl_context_options *o
     csl_cuda *given = options->cuda;
     if (!given && options->stream)
         given = options->stream->cuda;
+    int device = given ? given->home.device : options->device;
+    CSL_REQUIRE(!given || !options->device || options->device == device,
+                "options->device is %d, but its cuda or stream is on %s", options->device,
+                given->place);
+    if (device == CSL_DEVICE_HOST)
+        return csl_cuda_on_host(options->parallel, &context->cuda);
     context->cuda = csl_retain(given);
-    if (given) {
-        CSL_REQUIRE(!options->device || options->device == given->home.device,
-                    "options->device is %d, but its cuda or stream is on device %d",
-                    options->device, given->home.device);
+    if (given)
         return CSL_OK;
-    }
-    return context->handle ? csl_cuda_current_or(options->device, &context->cuda)
-                           : csl_cuda_create(options->device, &context->cuda);
+    return context->handle ? csl_cuda_current_or(device, &context->cuda)
+                           : csl_cuda_create(device, &context->cuda);
 }
 
 static csl_status choose_library(csl_context *context, csl_library *given) {
@@ -73,12 +81,11 @@ static csl_status choose_library(csl_context *context, csl_library *given) {
     if (!given) {
         /* An adopted handle comes from the copy in the process, whatever its version. */
         const csl_open_options wanted = {.min_version = context->handle ? 0 : OLDEST_CUSPARSE};
-        CSL_TRY(
-            csl_default_for(csl_cusparse(), &wanted, context->cuda->capability, &context->library));
+        CSL_TRY(context->cuda->find_library(csl_cusparse(), &wanted, context->cuda->capability,
+                                            &context->library));
     }
     const csl_library *library = context->library;
-    CSL_REQUIRE(library->component == csl_cusparse(), "options->library is %s, not cuSPARSE",
-                library->component->title);
+    CSL_TRY(csl_require_library(context->cuda, library, "options->library"));
     context->version = library->version;
     if (library->version < OLDEST_CUSPARSE)
         return CSL_FAIL(CSL_ERR_VERSION,
@@ -94,9 +101,6 @@ static csl_status choose_heap(csl_context *context, const csl_allocator *allocat
         context->heap = csl_retain(context->cuda->site->heap);
         return CSL_OK;
     }
-    CSL_TRY(CSL_CHECK_RESERVED(allocator));
-    CSL_REQUIRE(allocator->allocate && allocator->free,
-                "options->allocator needs both its functions, allocate and free");
     return csl_heap_create(&context->cuda->home, allocator, context->cuda->cache_limit,
                            &context->heap);
 }
@@ -113,13 +117,15 @@ static csl_status open_on_device(csl_context *context) {
     return CSL_OK;
 }
 
-static csl_status make(void *handle, const csl_context_options *options, csl_context **context) {
-    CSL_DEFAULT_OPTIONS(options);
+csl_status csl_context_make(void *handle, const csl_context_options *options,
+                            csl_context **context) {
     CSL_NEW(csl_context, made, &context_class);
     made->handle = handle;
     made->graph = UINT64_MAX;
     atomic_init(&made->exposed, handle != NULL);
     CSL_TRY(choose_cuda(made, options));
+    if (handle)
+        CSL_TRY(csl_require_gpu(made->cuda->home.driver, "cuSPARSE handle"));
     CSL_TRY(csl_context_check_stream(made, options->stream));
     CSL_TRY(choose_heap(made, options->allocator));
     CSL_TRY(choose_library(made, options->library));
@@ -132,20 +138,8 @@ static csl_status make(void *handle, const csl_context_options *options, csl_con
     return CSL_OK;
 }
 
-csl_status csl_context_create(const csl_context_options *options, csl_context **context) {
-    CSL_CLEAR_OUTPUT(context);
-    return make(NULL, options, context);
-}
-
-csl_status csl_context_adopt(void *handle, const csl_context_options *options,
-                             csl_context **context) {
-    CSL_CLEAR_OUTPUT(context);
-    CSL_NOT_NULL(handle);
-    return make(handle, options, context);
-}
-
 void *csl_context_raw(csl_context *context) {
-    if (!context || context->given_up)
+    if (!context || context->given_up || csl_require_gpu(context->library, "cuSPARSE handle"))
         return NULL;
     atomic_store(&context->exposed, true);
     return context->handle;
@@ -154,6 +148,7 @@ void *csl_context_raw(csl_context *context) {
 csl_status csl_context_give_up(csl_context *context, void **handle) {
     CSL_CLEAR_OUTPUT(handle);
     CSL_ENTER(context, CSL_SETS);
+    CSL_TRY(csl_require_gpu(context->library, "cuSPARSE handle"));
     CSL_TRY(csl_context_synchronize(context));
     if (csl_owns_stream(context))
         CSL_TRY(csl_context_set_stream(context, NULL));
@@ -167,12 +162,24 @@ csl_status csl_context_give_up(csl_context *context, void **handle) {
     return CSL_OK;
 }
 
+int csl_context_device(const csl_context *context) {
+    return csl_cuda_device(csl_context_cuda(context));
+}
+
+const char *csl_context_why_not_gpu(const csl_context *context, csl_status *status) {
+    if (status)
+        *status = context ? context->gpu_failure : CSL_OK;
+    if (!context || csl_context_device(context) != CSL_DEVICE_HOST)
+        return NULL;
+    return context->passed_over ? context->passed_over : "the options ask for the host";
+}
+
 csl_cuda *csl_context_cuda(const csl_context *context) {
     return context ? context->cuda : NULL;
 }
 
 csl_library *csl_context_library(const csl_context *context) {
-    return context ? context->library : NULL;
+    return context && !csl_is_provided(context->library) ? context->library : NULL;
 }
 
 int csl_context_version(const csl_context *context) {

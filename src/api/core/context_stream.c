@@ -3,9 +3,7 @@
 
 csl_status csl_context_check_stream(const csl_context *context, const csl_stream *stream) {
     CSL_NOT_NULL(context);
-    CSL_REQUIRE(!stream || csl_shares_memory(stream->cuda, context->cuda),
-                "stream belongs to another CUDA context");
-    return CSL_OK;
+    return stream ? csl_require_together(stream->cuda, context->cuda, "stream") : CSL_OK;
 }
 
 static int ask_capture(const csl_context *context, int *capture) {

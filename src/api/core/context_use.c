@@ -99,6 +99,7 @@ csl_status csl_context_set_pointer_mode(csl_context *context, csl_pointer_mode m
 
 csl_status csl_context_bind(csl_context *context) {
     CSL_NOT_NULL(context);
+    CSL_TRY(csl_require_gpu(context->library, "CUcontext"));
     CSL_VISIT(&context->cuda->home);
     /* If the visit pushed the CUDA context, that push is the one which stays. */
     if (!visit.pushed)

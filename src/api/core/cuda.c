@@ -2,7 +2,8 @@
 #include "api/core/process.h"
 #include "base/text.h"
 
-#include <csl/context.h>
+#include "host/host.h"
+#include "loader/defaults.h"
 #include <csl/gpu.h>
 
 /* The share of the device's memory that the cache may hold at first. */
@@ -19,9 +20,13 @@ static void destroy(void *object) {
 
 static void describe(const void *object, char *text, size_t size) {
     const csl_cuda *cuda = object;
-    csl_append(text, size, "%s %p on device %d, compute capability %d.%d",
-               cuda->primary ? "primary" : "adopted", cuda->home.raw, cuda->home.device,
-               cuda->capability / 10, cuda->capability % 10);
+    if (!cuda->capability)
+        csl_append(text, size, "%s%s", cuda->place,
+                   cuda->parallel.run ? ", with a parallel-for" : "");
+    else
+        csl_append(text, size, "%s %p on device %d, compute capability %d.%d",
+                   cuda->primary ? "primary" : "adopted", cuda->home.raw, cuda->home.device,
+                   cuda->capability / 10, cuda->capability % 10);
 }
 
 static const struct csl_class cuda_class = {"CUDA context", destroy, describe};
@@ -78,6 +83,8 @@ static csl_status prepare(csl_cuda *cuda) {
                      NV_CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES,
                      home->device));
     cuda->capability = info.capability;
+    csl_append(cuda->place, sizeof cuda->place, "device %d", home->device);
+    cuda->find_library = csl_default_for;
     cuda->cache_limit = info.memory / CACHE_DIVISOR;
     cuda->stages_host_pages = !reads_host_pages;
     cuda->space = *home;
@@ -90,8 +97,40 @@ static csl_status prepare(csl_cuda *cuda) {
     return csl_modules_get(&cuda->site->modules, home, CSL_KERNEL_check_structure, 0, &function);
 }
 
+static csl_status find_on_host(const csl_component *component, const csl_open_options *options,
+                               int capability, csl_library **library) {
+    (void)options;
+    (void)capability;
+    return csl_host_library(component, CSL_HOST_VERSION, library);
+}
+
+/* As a green context does, one with a parallel-for shares the memory of the plain one. */
+csl_status csl_cuda_on_host(const csl_parallel *parallel, csl_cuda **cuda) {
+    CSL_NEW(csl_cuda, made, &cuda_class);
+    struct csl_home *home = &made->home;
+    CSL_TRY(csl_count_forks());
+    *home = (struct csl_home){NULL, csl_host_space(), 0, CSL_DEVICE_HOST, csl_forks()};
+    CSL_TRY(csl_host_library(csl_driver(), CSL_HOST_VERSION, &home->driver));
+    csl_home_identify(home);
+    made->space = *home;
+    if (parallel) {
+        made->parallel = *parallel;
+        home->raw = &made->parallel;
+    }
+    csl_append(made->place, sizeof made->place, "the host");
+    made->find_library = find_on_host;
+    made->cache_limit = csl_host_memory() / CACHE_DIVISOR;
+    CSL_TRY(csl_site_join(&made->space, made->cache_limit, &made->site));
+    atomic_store(&made->site->keeps_nothing, true);
+    *cuda = csl_retain(made);
+    return CSL_OK;
+}
+
 csl_status csl_cuda_create(int device, csl_cuda **cuda) {
     CSL_CLEAR_OUTPUT(cuda);
+    CSL_REQUIRE(device != CSL_DEVICE_ANY, "device is CSL_DEVICE_ANY, which only a context takes");
+    if (device == CSL_DEVICE_HOST)
+        return csl_cuda_on_host(NULL, cuda);
     csl_device_info info;
     CSL_TRY(csl_device_query(device, &info));
     CSL_NEW(csl_cuda, made, &cuda_class);
@@ -127,8 +166,28 @@ csl_status csl_cuda_current_or(int device, csl_cuda **cuda) {
     return current ? csl_cuda_adopt(current, cuda) : csl_cuda_create(device, cuda);
 }
 
+csl_status csl_require_together(const csl_cuda *own, const csl_cuda *wanted, const char *name) {
+    if (csl_shares_memory(own, wanted))
+        return CSL_OK;
+    CSL_REQUIRE(!own->capability == !wanted->capability, "%s is on %s, but is needed on %s", name,
+                own->place, wanted->place);
+    return CSL_FAIL(CSL_ERR_ARGUMENT, "%s belongs to another CUDA context", name);
+}
+
+csl_status csl_require_gpu(const csl_library *library, const char *what) {
+    if (!csl_is_provided(library))
+        return CSL_OK;
+    return CSL_FAIL(CSL_ERR_UNSUPPORTED, "the host device has no %s; that needs a GPU", what);
+}
+
+csl_status csl_require_library(const csl_cuda *cuda, const csl_library *library, const char *name) {
+    CSL_REQUIRE(csl_is_provided(library) == csl_is_provided(cuda->home.driver),
+                "%s is %s, which does not run on %s", name, library->path, cuda->place);
+    return CSL_OK;
+}
+
 void *csl_cuda_raw(const csl_cuda *cuda) {
-    return cuda ? cuda->home.raw : NULL;
+    return cuda && !csl_require_gpu(cuda->home.driver, "CUcontext") ? cuda->home.raw : NULL;
 }
 
 int csl_cuda_device(const csl_cuda *cuda) {

@@ -1,5 +1,6 @@
 #include "api/core/defects.h"
 #include "base/version.h"
+#include "host/host.h"
 
 static const struct {
     int first, fixed;
@@ -10,7 +11,7 @@ static const struct {
 
 bool csl_release_has(int version, enum csl_defect defect) {
     return version >= defects[defect].first &&
-           (!defects[defect].fixed || version < defects[defect].fixed);
+           version < (defects[defect].fixed ? defects[defect].fixed : CSL_HOST_VERSION);
 }
 
 csl_status csl_refuse_defect(const csl_context *context, enum csl_defect defect, const char *what) {

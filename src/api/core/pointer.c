@@ -42,6 +42,7 @@ static csl_status check_device_pointer(csl_context *context, nv_address address,
     const struct csl_home *space = &context->cuda->space;
     struct csl_pointer_facts facts;
     size_t bytes = csl_bytes(type, count);
+    CSL_REQUIRE(address, "device_pointer is NULL, which is not device memory");
     CSL_TRY(csl_ask_about_pointer(context, address, &facts));
     CSL_REQUIRE(facts.memory_type == NV_CU_MEMORYTYPE_DEVICE || facts.is_managed,
                 "device_pointer %#llx is not device memory; upload host data instead", address);

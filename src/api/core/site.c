@@ -21,7 +21,7 @@ static void tear_down(struct csl_site *site, csl_library *driver) {
 }
 
 static bool is_earlier_life(const struct csl_site *site, const struct csl_home *home) {
-    return site->home.raw == home->raw && site->home.id != home->id;
+    return site->home.raw == home->raw && !csl_is_same_home(&site->home, home);
 }
 
 /* Forgets the unused sites of a context's earlier lives. With no context, those of any, but spares

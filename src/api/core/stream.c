@@ -15,8 +15,8 @@ static void destroy(void *object) {
 
 static void describe(const void *object, char *text, size_t size) {
     const csl_stream *stream = object;
-    csl_append(text, size, "%s %p on device %d", stream->owned ? "owned" : "borrowed", stream->raw,
-               stream->cuda->home.device);
+    csl_append(text, size, "%s %p on %s", stream->owned ? "owned" : "borrowed", stream->raw,
+               stream->cuda->place);
 }
 
 static const struct csl_class stream_class = {"stream", destroy, describe};
@@ -69,6 +69,7 @@ static csl_status check_owner(const csl_cuda *cuda, void *raw) {
 csl_status csl_stream_borrow(csl_cuda *cuda, void *cu_stream, csl_stream **stream) {
     CSL_CLEAR_OUTPUT(stream);
     CSL_NOT_NULL(cuda);
+    CSL_TRY(csl_require_gpu(cuda->home.driver, "CUDA streams or graphs"));
     CSL_VISIT(&cuda->home);
     if (!is_a_default(cu_stream))
         CSL_TRY(check_owner(cuda, cu_stream));

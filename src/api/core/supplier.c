@@ -46,14 +46,19 @@ static bool take_from_pool(struct csl_supplier *s, struct csl_block *block) {
     return true;
 }
 
-static csl_status take_from_caller(const csl_allocator *allocator, void *stream,
+static const char *memory_of(const struct csl_supplier *supplier) {
+    return supplier->home.device < 0 ? "host" : "GPU";
+}
+
+static csl_status take_from_caller(const struct csl_supplier *supplier, void *stream,
                                    struct csl_block *block) {
+    const csl_allocator *allocator = &supplier->allocator;
     void *memory = allocator->allocate(allocator->state, block->bytes, stream);
     block->address = (uintptr_t)memory;
     if (!memory)
         return CSL_FAIL(CSL_ERR_NO_DEVICE_MEMORY,
-                        "out of GPU memory: the context's allocator has no %zu bytes",
-                        block->bytes);
+                        "out of %s memory: the context's allocator has no %zu bytes",
+                        memory_of(supplier), block->bytes);
     if (block->address % ALIGNMENT == 0)
         return CSL_OK;
     allocator->free(allocator->state, memory, block->bytes);
@@ -65,7 +70,7 @@ static csl_status take_from_caller(const csl_allocator *allocator, void *stream,
 csl_status csl_supplier_allocate(struct csl_supplier *supplier, void *stream,
                                  struct csl_block *block) {
     if (supplier->allocator.allocate)
-        return take_from_caller(&supplier->allocator, stream, block);
+        return take_from_caller(supplier, stream, block);
     CSL_TRY(open_once(supplier));
     /* A pool grows in larger steps, so the last megabytes of a device go without it. */
     block->pooled = supplier->pool && take_from_pool(supplier, block);
@@ -74,8 +79,8 @@ csl_status csl_supplier_allocate(struct csl_supplier *supplier, void *stream,
     csl_status status =
         CSL_CALL(supplier->home.driver, cuMemAlloc_v2, &block->address, block->bytes);
     if (status == CSL_ERR_NO_DEVICE_MEMORY)
-        csl_record_error(status, csl_last_nvidia_code(), "out of GPU memory: %zu bytes are needed",
-                         block->bytes);
+        csl_record_error(status, csl_last_nvidia_code(), "out of %s memory: %zu bytes are needed",
+                         memory_of(supplier), block->bytes);
     return status;
 }
 

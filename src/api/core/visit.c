@@ -41,8 +41,8 @@ csl_status csl_visit_begin(struct csl_visit *visit, const struct csl_home *home)
     if (code > 0)
         return csl_nvidia_failure(home->driver, CSL_ID_cuCtxPushCurrent_v2, code);
     if (code && csl_is_inherited(home))
-        return CSL_FAIL(CSL_ERR_FORKED, "this object was made before a fork, and CUDA does not "
-                                        "work in the child; fork first, or exec");
+        return CSL_FAIL(CSL_ERR_FORKED, "this object was made before a fork, and does not work in "
+                                        "the child; fork first, or exec");
     if (code)
         return CSL_FAIL(CSL_ERR_NO_DRIVER, "another thread is ending the process");
     if (visit->stale)

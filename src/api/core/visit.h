@@ -17,7 +17,7 @@ struct csl_home {
 void csl_home_identify(struct csl_home *home);
 
 static inline bool csl_is_same_home(const struct csl_home *one, const struct csl_home *other) {
-    return one->raw == other->raw && one->id == other->id;
+    return one->raw == other->raw && one->id == other->id && one->forks == other->forks;
 }
 
 /* In a forked child, where CUDA does not work and any lock may be held for ever. */

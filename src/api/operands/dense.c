@@ -124,6 +124,7 @@ static csl_status set_values(struct csl_dense *operand, csl_buffer *values) {
 static csl_status lend(struct csl_dense *operand, bool writable, void **descriptor) {
     CSL_CLEAR_OUTPUT(descriptor);
     CSL_NOT_NULL(operand);
+    CSL_TRY(csl_require_gpu(operand->library, "cuSPARSE descriptors"));
     struct csl_view view = csl_view_of(operand, CSL_OP_NONE);
     CSL_AUTO_DESCRIPTOR made = {0};
     CSL_TRY(csl_view_describe(operand->library, &view, operand->is_vector, &made));

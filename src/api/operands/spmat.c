@@ -198,6 +198,7 @@ csl_status csl_spmat_set_triangle(csl_spmat *matrix, csl_triangle triangle, csl_
 csl_status csl_spmat_const_raw(csl_spmat *matrix, const void **descriptor) {
     CSL_CLEAR_OUTPUT(descriptor);
     CSL_NOT_NULL(matrix);
+    CSL_TRY(csl_require_gpu(matrix->library, "cuSPARSE descriptors"));
     CSL_AUTO_DESCRIPTOR made = {0};
     CSL_TRY(csl_fields_describe(matrix->library, &matrix->fields, &made));
     csl_fields_lend(&matrix->fields);

@@ -139,6 +139,7 @@ csl_status csl_spvec_describe(csl_library *library, const csl_spvec_fields *f,
 csl_status csl_spvec_const_raw(csl_spvec *vector, const void **descriptor) {
     CSL_CLEAR_OUTPUT(descriptor);
     CSL_NOT_NULL(vector);
+    CSL_TRY(csl_require_gpu(vector->library, "cuSPARSE descriptors"));
     CSL_AUTO_DESCRIPTOR made = {0};
     CSL_TRY(csl_spvec_describe(vector->library, &vector->fields, &made));
     csl_buffer_const_raw(vector->fields.indices);

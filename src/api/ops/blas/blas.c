@@ -3,8 +3,6 @@
 #include "api/core/process.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "loader/defaults.h"
-#include "loader/opened.h"
 
 /* What cuBLAS allocates for a handle on the largest devices. */
 #define HANDLE_BYTES ((size_t)64 << 20)
@@ -19,9 +17,12 @@ static void destroy(void *object) {
 
 static void describe(const void *object, char *text, size_t size) {
     const csl_blas *blas = object;
-    csl_append(text, size, "cuBLAS " CSL_VERSION_FORMAT " on device %d, %s handle",
-               CSL_VERSION_PARTS(blas->library->version), blas->context->cuda->home.device,
-               blas->adopted ? "adopted" : "owned");
+    if (csl_is_provided(blas->library))
+        csl_append(text, size, "on the host");
+    else
+        csl_append(text, size, "cuBLAS " CSL_VERSION_FORMAT " on device %d, %s handle",
+                   CSL_VERSION_PARTS(blas->library->version), blas->context->cuda->home.device,
+                   blas->adopted ? "adopted" : "owned");
 }
 
 static const struct csl_class blas_class = {"cuBLAS context", destroy, describe};
@@ -44,15 +45,19 @@ static csl_status take_own_handle(csl_blas *blas) {
 
 static csl_status make(csl_context *context, csl_library *library, void *handle, csl_blas **blas) {
     CSL_ENTER(context, CSL_WAITS);
+    if (handle)
+        CSL_TRY(csl_require_gpu(context->library, "cuBLAS handle"));
     CSL_NEW(csl_blas, made, &blas_class);
     made->context = csl_retain(context);
     made->library = csl_retain(library);
     made->adopted = handle;
     if (!library)
-        CSL_TRY(csl_default_for(csl_cublas(), &(csl_open_options){.beside = context->library},
-                                context->cuda->capability, &made->library));
+        CSL_TRY(context->cuda->find_library(csl_cublas(),
+                                            &(csl_open_options){.beside = context->library},
+                                            context->cuda->capability, &made->library));
     CSL_REQUIRE(made->library->component == csl_cublas(), "library is %s, not cuBLAS",
                 made->library->component->title);
+    CSL_TRY(csl_require_library(context->cuda, made->library, "library"));
     CSL_TRY(csl_guard_exit(made->library));
     if (!handle)
         CSL_TRY(take_own_handle(made));
@@ -72,10 +77,12 @@ csl_status csl_blas_adopt(csl_context *context, csl_library *library, void *hand
     return make(context, library, handle, blas);
 }
 
-void *csl_blas_raw(const csl_blas *blas) {
-    if (!blas)
-        return NULL;
+static void *handle_of(const csl_blas *blas) {
     return blas->adopted ? blas->adopted : blas->own->raw;
+}
+
+void *csl_blas_raw(const csl_blas *blas) {
+    return blas && !csl_require_gpu(blas->library, "cuBLAS handle") ? handle_of(blas) : NULL;
 }
 
 int csl_blas_version(const csl_blas *blas) {
@@ -90,7 +97,7 @@ csl_status csl_blas_pointer_mode(csl_blas *blas, csl_pointer_mode *mode) {
     CSL_NOT_NULL(mode);
     CSL_BLAS_ENTER(blas, CSL_SETS);
     int current = 0;
-    CSL_TRY(CSL_CALL(blas->library, cublasGetPointerMode_v2, csl_blas_raw(blas), &current));
+    CSL_TRY(CSL_CALL(blas->library, cublasGetPointerMode_v2, handle_of(blas), &current));
     *mode = current == nv_mode(true) ? CSL_POINTER_DEVICE : CSL_POINTER_HOST;
     return CSL_OK;
 }
@@ -98,7 +105,7 @@ csl_status csl_blas_pointer_mode(csl_blas *blas, csl_pointer_mode *mode) {
 csl_status csl_blas_set_pointer_mode(csl_blas *blas, csl_pointer_mode mode) {
     CSL_REQUIRE_ENUM(mode, CSL_POINTER_DEVICE);
     CSL_BLAS_ENTER(blas, CSL_SETS);
-    return CSL_CALL(blas->library, cublasSetPointerMode_v2, csl_blas_raw(blas),
+    return CSL_CALL(blas->library, cublasSetPointerMode_v2, handle_of(blas),
                     nv_mode(mode == CSL_POINTER_DEVICE));
 }
 
@@ -106,7 +113,7 @@ csl_status csl_blas_set_pointer_mode(csl_blas *blas, csl_pointer_mode mode) {
 static csl_status choose_handle(struct csl_blas_call *call, csl_blas *blas) {
     void *wanted = blas->context->raw_stream;
     void *stream = NULL;
-    call->handle = csl_blas_raw(blas);
+    call->handle = handle_of(blas);
     CSL_TRY(CSL_CALL(blas->library, cublasGetStream_v2, call->handle, &stream));
     if (stream == wanted)
         return CSL_OK;

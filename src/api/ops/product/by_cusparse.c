@@ -7,6 +7,7 @@
 
 struct state {
     bool as_vectors, preprocessed;
+    const char *who;
     csl_algorithm asked;
     int op, algorithm; /* cuSPARSE's numbers */
     struct csl_sparse sparse;
@@ -75,6 +76,7 @@ static csl_status build(void *state, csl_plan *plan, const struct csl_facts *t,
     csl_context *context = plan->context;
     const void *one = csl_one(csl_compute_type(t->c.type));
     size_t bytes = 0;
+    s->who = t->capability ? "cuSPARSE" : "the host's stand-in for cuSPARSE";
     s->as_vectors = t->c.cols == 1;
     s->asked = s->as_vectors == t->vectors ? t->algorithm : CSL_ALG_DEFAULT;
     s->algorithm = csl_nv_algorithm(t->a.format, s->as_vectors, s->asked);
@@ -114,7 +116,7 @@ static size_t bytes(const void *state) {
 
 static void describe(const void *state, char *text, size_t size) {
     const struct state *s = state;
-    csl_append(text, size, "cuSPARSE, on A's own arrays");
+    csl_append(text, size, "%s, on A's own arrays", s->who);
     if (s->asked > CSL_ALG_DEFAULT)
         csl_append(text, size, ", ALG%d", (int)s->asked - CSL_ALG_DEFAULT);
     csl_append(text, size, "%s%s", s->preprocessed ? ", preprocessed" : "",

@@ -140,8 +140,10 @@ static csl_status build(void *state, csl_plan *plan, const struct csl_facts *t,
     s->form = recipe->form;
     s->folds = t->a.batch_count == 1 && t->b.batch_count > 1 && csl_view_is_vector(&t->b) &&
                csl_view_is_vector(&t->c);
-    *w = (struct csl_work){
-        .scatters = s->form == CSL_SCATTERED, .b = folded(s, t->b), .c = folded(s, t->c)};
+    *w = (struct csl_work){.capability = t->capability,
+                           .scatters = s->form == CSL_SCATTERED,
+                           .b = folded(s, t->b),
+                           .c = folded(s, t->c)};
     CSL_TRY(take_rows(s, plan, t, recipe->copies_values));
     w->a = rows_of(s, t);
     if (csl_pays_to_stage(w) &&

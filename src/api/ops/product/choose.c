@@ -44,8 +44,10 @@ struct csl_recipe csl_choose(const struct csl_facts *t) {
         return (struct csl_recipe){&csl_by_cusparse, merit,
                                    .fetches_scalars = t->a.format == CSL_BLOCKED_ELL};
 
-    struct csl_recipe recipe = {&csl_by_kernels, why ? why : "it is usually faster than cuSPARSE",
-                                form_for_kernels(t, affords_rows), .spare = budget};
+    if (!why)
+        why = t->capability ? "it is usually faster than cuSPARSE" : "it runs on the host";
+    struct csl_recipe recipe = {&csl_by_kernels, why, form_for_kernels(t, affords_rows),
+                                .spare = budget};
     if (recipe.form != CSL_AS_ROWS)
         return recipe;
     recipe.spare = affords_rows ? budget - structure_bytes(t) : 0;

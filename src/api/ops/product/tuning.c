@@ -3,6 +3,9 @@
 /* About the threads and the blocks that a large GPU runs at once. */
 enum { FULL_THREADS = 1 << 17, FULL_BLOCKS = 1 << 10 };
 
+/* The compute capability that the tuned kernels are built for. */
+enum { OLDEST_CARD = 35 };
+
 static const struct tuned {
     enum csl_kernel kernel;
     enum k_method method;
@@ -171,7 +174,7 @@ static void spread_lanes(const struct csl_work *w, int width, struct csl_tuning 
 }
 
 struct csl_tuning csl_tune(const struct csl_work *w) {
-    if (!is_tuned(w))
+    if (!is_tuned(w) || w->capability < OLDEST_CARD)
         return (struct csl_tuning){K_GENERAL, CSL_KERNEL_multiply, CSL_KERNEL_multiply};
     const struct tuned *kernel = choose_kernel(w);
     struct csl_tuning t = {kernel->method, kernel->kernel, kernel->kernel, .column_groups = 1};

@@ -9,6 +9,7 @@
 struct csl_work {
     struct k_rows a;
     struct csl_profile profile;
+    int capability;
     bool scatters;
     struct csl_view b, c;
 };

@@ -15,7 +15,8 @@ static void destroy(void *object) {
                            solve->solver == &csl_block_solver);
     csl_release(solve->workspace);
     struct csl_visit visit = {0};
-    if (solve->annex.stream && csl_visit_begin_quietly(&visit, &solve->plan.context->cuda->space))
+    if ((solve->annex.stream || solve->annex.handle) &&
+        csl_visit_begin_quietly(&visit, &solve->plan.context->cuda->space))
         csl_annex_close(&solve->annex, visit.driver);
     csl_visit_end(&visit);
     csl_descriptor_free(&solve->a);

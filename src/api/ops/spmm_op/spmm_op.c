@@ -58,6 +58,7 @@ static const struct csl_class spmm_op_class = {"SpMMOp plan", destroy, describe}
 
 static csl_status begin(struct spmm_op *s, csl_context *context, csl_spmat *A, struct csl_dense *B,
                         csl_op op_b, struct csl_dense *C) {
+    CSL_TRY(csl_require_gpu(context->library, "custom operators"));
     CSL_TRY(
         csl_plan_begin(&s->plan, context, CSL_LASTING, csl_product_operands(false, A, B, op_b, C)));
     s->values[0] = csl_retain(A->fields.values);

@@ -1,0 +1,11 @@
+ours = shared_module('ours', 'ours.c', build_by_default: false,
+  dependencies: [loader_shared_dep, dependency('openmp', required: false)])
+
+eigen = dependency('eigen3', required: false, method: 'pkg-config', include_type: 'system')
+if eigen.found() and not meson.is_cross_build() and add_languages('cpp', required: false, native: false)
+  benchmark('host', python, timeout: 3600, args: ['-B', files('compare.py'), ours,
+    '--threads', run_command('nproc', check: true).stdout().strip(), '--growth',
+    '--eigen', shared_module('eigen', 'eigen.cpp', build_by_default: false, dependencies: eigen,
+      cpp_args: ['-O3', '-march=native', '-DNDEBUG'], override_options: 'werror=false'),
+  ])
+endif

@@ -1,0 +1,132 @@
+/* cuBLAS. */
+#include "host/descriptors.h"
+
+static struct vector strided(int type, const void *at, int stride) {
+    return (struct vector){(uintptr_t)at, stride * size_of(type)};
+}
+
+static struct vector_job job_for(enum vector_operation operation, int type, int count,
+                                 const void *x, int x_stride, const void *y, int y_stride) {
+    return (struct vector_job){operation, type, count, .x = strided(type, x, x_stride),
+                               .y = strided(type, y, y_stride)};
+}
+
+static int update(void *handle, struct vector_job job, const void *alpha) {
+    if (alpha)
+        job.alpha = csl_host_scalar(handle, alpha, job.type);
+    return QUEUE(handle, csl_host_on_vectors, job);
+}
+
+/* The matrix is one column, or one row. */
+static int dgmm(void *handle, int type, int rows, int cols, const void *x, int x_ld, const void *y,
+                int y_stride, void *z, int z_ld) {
+    struct vector_job job =
+        job_for(MULTIPLY, type, rows * cols, x, cols > 1 ? x_ld : 1, y, y_stride);
+    job.z = strided(type, z, cols > 1 ? z_ld : 1);
+    return update(handle, job, NULL);
+}
+
+static struct k_dense matrix(int type, int op, const void *at, int ld) {
+    k_int size = size_of(type);
+    return (struct k_dense){.at = (uintptr_t)at,
+                            .row_step = op == NV_CUBLAS_OP_N ? size : ld * size,
+                            .col_step = op == NV_CUBLAS_OP_N ? ld * size : size,
+                            .type = type};
+}
+
+static void multiply_dense(const void *job) {
+    const struct dense_product *p = job;
+    csl_host_share_out((double)(p->rows * p->cols) * (double)p->depth / 8,
+                       arithmetic_of(p->c.type)->gemm, p);
+}
+
+static int gemm(void *handle, int type, int op_a, int op_b, int rows, int cols, int depth,
+                const void *alpha, const void *A, int lda, const void *B, int ldb, const void *beta,
+                void *C, int ldc) {
+    const struct dense_product job = {matrix(type, op_a, A, lda),
+                                      matrix(type, op_b, B, ldb),
+                                      matrix(type, NV_CUBLAS_OP_N, C, ldc),
+                                      .alpha = csl_host_scalar(handle, alpha, type),
+                                      .beta = csl_host_scalar(handle, beta, type),
+                                      .rows = rows,
+                                      .cols = cols,
+                                      .depth = depth,
+                                      .conjugate_a = op_a == NV_CUBLAS_OP_C,
+                                      .conjugate_b = op_b == NV_CUBLAS_OP_C};
+    return QUEUE(handle, multiply_dense, job);
+}
+
+#define MOVE(name, operation, type)                                                                \
+    static int name(void *handle, int n, void *x, int incx, void *y, int incy) {                   \
+        return update(handle, job_for(operation, type, n, x, incx, y, incy), NULL);                \
+    }
+#define OF_ONE(name, operation, type)                                                              \
+    static int name(void *handle, int n, const void *x, int incx, void *result) {                  \
+        return csl_host_reduce(handle, job_for(operation, type, n, x, incx, NULL, 0), result);     \
+    }
+#define OF_TWO(name, operation, type)                                                              \
+    static int name(void *handle, int n, const void *x, int incx, const void *y, int incy,         \
+                    void *result) {                                                                \
+        return csl_host_reduce(handle, job_for(operation, type, n, x, incx, y, incy), result);     \
+    }
+
+#define TYPED(t, type)                                                                             \
+    MOVE(copy_##t, COPY, type)                                                                     \
+    MOVE(swap_##t, SWAP, type)                                                                     \
+    OF_ONE(nrm2_##t, SQUARES, type)                                                                \
+    OF_ONE(asum_##t, MAGNITUDES, type)                                                             \
+    OF_ONE(iamax_##t, LARGEST, type)                                                               \
+    OF_TWO(dot_##t, DOT, type)                                                                     \
+    static int axpy_##t(void *handle, int n, const void *alpha, const void *x, int incx, void *y,  \
+                        int incy) {                                                                \
+        return update(handle, job_for(AXPY, type, n, x, incx, y, incy), alpha);                    \
+    }                                                                                              \
+    static int scal_##t(void *handle, int n, const void *alpha, void *x, int incx) {               \
+        return update(handle, job_for(SCALE, type, n, x, incx, NULL, 0), alpha);                   \
+    }                                                                                              \
+    static int dgmm_##t(void *handle, int side, int m, int n, const void *A, int lda,              \
+                        const void *x, int incx, void *C, int ldc) {                               \
+        return dgmm(handle, type, m, n, A, lda, x, incx, C, ldc);                                  \
+    }                                                                                              \
+    static int gemm_##t(void *handle, int op_a, int op_b, int m, int n, int k, const void *alpha,  \
+                        const void *A, int lda, const void *B, int ldb, const void *beta, void *C, \
+                        int ldc) {                                                                 \
+        return gemm(handle, type, op_a, op_b, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);       \
+    }
+
+TYPED(S, K_F32)
+TYPED(D, K_F64)
+TYPED(C, K_C32)
+TYPED(Z, K_C64)
+OF_TWO(conjugate_dot_C, CONJUGATE_DOT, K_C32)
+OF_TWO(conjugate_dot_Z, CONJUGATE_DOT, K_C64)
+
+#define FUNCTIONS(t, amax, real, dot)                                                              \
+    PROVIDES(cublas##t##axpy_v2, axpy_##t), PROVIDES(cublas##t##scal_v2, scal_##t),                \
+        PROVIDES(cublas##t##copy_v2, copy_##t), PROVIDES(cublas##t##swap_v2, swap_##t),            \
+        PROVIDES(cublas##dot##_v2, dot_##t), PROVIDES(cublas##real##nrm2_v2, nrm2_##t),            \
+        PROVIDES(cublas##real##asum_v2, asum_##t), PROVIDES(cublas##amax##_v2, iamax_##t),         \
+        PROVIDES(cublas##t##dgmm, dgmm_##t), PROVIDES(cublas##t##gemm_v2, gemm_##t)
+
+static int create_handle(void **handle) {
+    return csl_host_create_handle(handle) ? NV_CUBLAS_STATUS_ALLOC_FAILED : 0;
+}
+
+const struct csl_provided csl_host_blas[] = {
+    PROVIDES(cublasCreate_v2, create_handle),
+    PROVIDES(cublasDestroy_v2, csl_host_destroy),
+    PROVIDES(cublasSetStream_v2, csl_host_set_stream),
+    PROVIDES(cublasGetStream_v2, csl_host_get_stream),
+    PROVIDES(cublasSetPointerMode_v2, csl_host_set_pointer_mode),
+    PROVIDES(cublasGetPointerMode_v2, csl_host_get_pointer_mode),
+    SUCCEEDS(cublasSetMathMode),
+    SUCCEEDS(cublasSetAtomicsMode),
+    SUCCEEDS(cublasSetSmCountTarget),
+    FUNCTIONS(S, Isamax, S, Sdot),
+    FUNCTIONS(D, Idamax, D, Ddot),
+    FUNCTIONS(C, Icamax, Sc, Cdotu),
+    FUNCTIONS(Z, Izamax, Dz, Zdotu),
+    PROVIDES(cublasCdotc_v2, conjugate_dot_C),
+    PROVIDES(cublasZdotc_v2, conjugate_dot_Z),
+    {0},
+};

@@ -1,0 +1,79 @@
+/* Our kernels, each as one thread of its own body. Three have a way that suits a CPU better. */
+#include "host/arithmetic.h"
+#include "host/functions.h"
+#include "kernels/bodies.h"
+#include <string.h>
+
+#define K_KERNEL(name, ...)                                                                        \
+    static void run_##name(const void *arguments) {                                                \
+        name(*(const struct k_##name *)arguments, (struct k_thread){0, 1, 0, 1});                  \
+    }
+#include "kernels/kernels.def"
+#undef K_KERNEL
+
+static void list_rows_in_order(const void *arguments) {
+    const struct k_list_rows a = *(const struct k_list_rows *)arguments;
+    for (k_int row = 0, i = 0; row < a.rows; row++)
+        for (k_int end = index_at(a.offsets, row + 1) - a.base; i < end; i++)
+            AT(int, a.to_rows)[i] = (int)row;
+}
+
+/* A transposition uses whole cache lines on both sides, with few of them open at a time. */
+SPECIALISED void copy_strips(struct k_copy_dense a, k_int size) {
+    k_int width = a.from_inner_step > a.from_outer_step ? 8 : a.inner;
+    k_int height = a.from_inner_step > a.from_outer_step ? 256 : a.outer;
+    for (k_int top = 0; top < a.outer; top += height)
+        for (k_int left = 0; left < a.inner; left += width)
+            for (k_int outer = top; outer < smaller(top + height, a.outer); outer++)
+                for (k_int inner = left; inner < smaller(left + width, a.inner); inner++)
+                    store(a.to, outer * a.to_step + inner, size,
+                          load(a.from, outer * a.from_outer_step + inner * a.from_inner_step, size,
+                               a.conjugate));
+}
+
+static void copy_dense_in_strips(const void *arguments) {
+    struct k_copy_dense a = *(const struct k_copy_dense *)arguments;
+    if (!a.from) {
+        run_copy_dense(arguments);
+        return;
+    }
+    for (k_int m = 0; m < a.batch; m++) {
+        BY_SIZE(copy_strips, a, a.size);
+        a.to += (k_address)(a.to_batch_step * a.size);
+        a.from += (k_address)(a.from_batch_step * a.size);
+    }
+}
+
+static struct kernel {
+    const char *name;
+    void (*run)(const void *arguments);
+} kernels[] = {
+    {"multiply", csl_host_multiply},
+    {"list_rows", list_rows_in_order},
+    {"copy_dense", copy_dense_in_strips},
+#define K_KERNEL(name, ...) {#name, run_##name},
+#include "kernels/kernels.def"
+};
+
+static int find(void **function, void *module, const char *name) {
+    struct kernel *kernel = kernels;
+    while (strcmp(kernel->name, name) != 0)
+        kernel++;
+    *function = kernel;
+    return 0;
+}
+
+static int launch(void *function, unsigned x, unsigned y, unsigned z, unsigned block_x,
+                  unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream,
+                  void **arguments, void **extra) {
+    ((const struct kernel *)function)->run(arguments[0]);
+    return 0;
+}
+
+const struct csl_provided csl_host_kernels[] = {
+    SUCCEEDS(cuModuleLoadData),
+    SUCCEEDS(cuModuleUnload),
+    PROVIDES(cuModuleGetFunction, find),
+    PROVIDES(cuLaunchKernel, launch),
+    {0},
+};

@@ -1,0 +1,43 @@
+/* The dense product, as a plain blocked loop. C is column-major. */
+#include "host/typed/value.h"
+
+enum { TILE_DEPTH = 128, TILE_COLS = 64 };
+
+/* Adds a piece of A, of STRIP rows from `corner` on, times B to some columns of C. */
+static void multiply_tile(const struct dense_product *p, struct blend blend, struct place corner,
+                          k_int first_term, k_int terms) {
+    value tile[TILE_DEPTH][STRIP];
+    k_int rows = smaller(p->rows - corner.row, STRIP);
+    for (k_int k = 0; k < terms; k++) {
+        k_address a = address_in(p->a, (struct place){0, corner.row, first_term + k});
+        for (k_int i = 0; i < STRIP; i++)
+            tile[k][i] =
+                i < rows ? conjugate_if(p->conjugate_a, get(along(a, i, p->a.row_step))) : 0;
+    }
+    for (k_int col = corner.col; col < smaller(corner.col + TILE_COLS, p->cols); col++) {
+        k_address b = address_in(p->b, (struct place){0, first_term, col});
+        k_address c = address_in(p->c, (struct place){0, corner.row, col});
+        value sums[STRIP] = {0};
+        for (k_int k = 0; k < terms; k++) {
+            value v = conjugate_if(p->conjugate_b, get(along(b, k, p->b.row_step)));
+            IN_REGISTERS for (int i = 0; i < STRIP; i++) sums[i] += mul(tile[k][i], v);
+        }
+        for (k_int i = 0; i < rows; i++)
+            blend_into(along(c, i, SIZE), blend, sums[i]);
+    }
+}
+
+static void gemm_share(const void *job, struct share share) {
+    const struct dense_product *p = job;
+    k_int strips = K_PARTS(p->rows, STRIP);
+    struct span tiles = span_of(share, strips * K_PARTS(p->cols, TILE_COLS));
+    for (k_int i = tiles.first; i < tiles.end; i++) {
+        struct blend blend = blend_of(p->alpha, p->beta, TYPE);
+        struct place corner = {0, i % strips * STRIP, i / strips * TILE_COLS};
+        k_int depth = blend.alpha == 0 ? 0 : p->depth;
+        for (k_int k = 0; k < depth || !k; k += TILE_DEPTH) {
+            multiply_tile(p, blend, corner, k, smaller(depth - k, TILE_DEPTH));
+            blend = (struct blend){blend.alpha, 1, true};
+        }
+    }
+}

@@ -1,0 +1,35 @@
+/* SDDMM. */
+#include "host/typed/value.h"
+
+SPECIALISED value dot(k_address x, k_int x_step, k_address y, k_int y_step, k_int count) {
+    enum { LANES = STRIP / 4 };
+    value sums[LANES] = {0};
+    value sum = 0;
+    k_int i = 0;
+    for (; i + LANES <= count; i += LANES)
+        IN_REGISTERS for (int lane = 0; lane < LANES; lane++) sums[lane] +=
+            mul(get(along(x, i + lane, x_step)), get(along(y, i + lane, y_step)));
+    for (; i < count; i++)
+        sum += mul(get(along(x, i, x_step)), get(along(y, i, y_step)));
+    IN_REGISTERS for (int lane = 0; lane < LANES; lane++) sum += sums[lane];
+    return sum;
+}
+
+static void sample_share(const void *job, struct share share) {
+    const struct dense_product p = *(const struct dense_product *)job;
+    const struct k_rows *c = &p.pattern;
+    struct blend blend = blend_of(p.alpha, p.beta, c->type);
+    struct span rows = csl_host_rows_of(share, c->offsets, c->rows);
+    k_int depth = blend.alpha == 0 ? 0 : p.depth;
+    for (k_int row = rows.first; row < rows.end; row++) {
+        struct range entries = range_of(c->offsets, row, c->base);
+        k_address x = along(p.a.at, row, p.a.row_step);
+        for (k_int i = entries.first; i < entries.first + entries.count; i++) {
+            k_address y = along(p.b.at, column_at(c, 0, i), p.b.col_step);
+            blend_into(along(c->values, i, blend.widens ? (k_int)sizeof(value) : SIZE), blend,
+                       p.a.col_step == SIZE && p.b.row_step == SIZE
+                           ? dot(x, SIZE, y, SIZE, depth)
+                           : dot(x, p.a.col_step, y, p.b.row_step, depth));
+        }
+    }
+}
