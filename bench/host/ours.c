@@ -111,9 +111,11 @@ static void conjugate_gradients(const struct state *s) {
         csl_scalar curvature;
         MUST(csl_blas_multiply(blas, r, jacobi, q, NULL) ||
              csl_blas_dot(blas, CSL_OP_NONE, r, q, &rho, NULL) ||
-             csl_blas_scal(blas, csl_real(rho.real / last_rho), p, NULL) ||
-             csl_blas_axpy(blas, one, q, p, NULL) ||
-             csl_spmv_run(plan, one, NULL, csl_real(0), NULL) ||
+             csl_blas_axpy(blas, csl_real(rho.real / last_rho), p, q, NULL));
+        csl_dnvec *next = q;
+        q = p;
+        p = next;
+        MUST(csl_spmv_run(plan, one, p, csl_real(0), q) ||
              csl_blas_dot(blas, CSL_OP_NONE, p, q, &curvature, NULL) ||
              csl_blas_axpy(blas, csl_real(rho.real / curvature.real), p, s->y, NULL) ||
              csl_blas_axpy(blas, csl_real(-rho.real / curvature.real), q, r, NULL) ||

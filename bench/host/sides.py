@@ -9,7 +9,7 @@ import numpy as np
 from problems import Operation
 from scipy import sparse
 
-ROUNDS = 7
+ROUNDS = 3
 BATCH_SECONDS = 0.01
 
 
@@ -45,6 +45,7 @@ class SciPy:
 
 class Compiled:
     def __init__(self, problem: Problem, path: str, threads: int = 1) -> None:
+        self.problem = problem  # its arrays are borrowed
         self.library = ctypes.CDLL(path)
         self.library.prepare.restype = ctypes.c_void_p
         self.output = np.full_like(problem.input, np.nan)

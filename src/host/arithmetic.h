@@ -14,8 +14,14 @@
 #define BY_SIZE(function, job, size)                                                               \
     ((size) == 8 ? function(job, 8) : (size) == 4 ? function(job, 4) : function(job, size))
 
+enum { CACHE_LINE = 64 };
+
 static inline k_int smaller(k_int one, k_int other) {
     return one < other ? one : other;
+}
+
+static inline k_int larger(k_int one, k_int other) {
+    return one > other ? one : other;
 }
 
 /* C = alpha A B + beta C for dense A and B. With a pattern, only at its entries and into its
@@ -47,7 +53,7 @@ struct vector {
 enum vector_operation {
     AXPY,     /* y += alpha x */
     SCALE,    /* x *= alpha */
-    BLEND,    /* the same, but a zero ignores x */
+    BLEND,    /* the same for elements side by side, but a zero ignores x */
     COPY,     /* y = x */
     SWAP,     /* x and y */
     MULTIPLY, /* z = x y */
@@ -90,13 +96,11 @@ struct arithmetic {
 extern const struct arithmetic csl_host_f16, csl_host_bf16, csl_host_f32, csl_host_f64,
     csl_host_c32, csl_host_c64;
 
-/* For a floating type. */
-static inline const struct arithmetic *arithmetic_of(k_int type) {
-    static const struct arithmetic *const by_type[] = {
-        [K_F16] = &csl_host_f16, [K_BF16] = &csl_host_bf16, [K_F32] = &csl_host_f32,
-        [K_F64] = &csl_host_f64, [K_C32] = &csl_host_c32,   [K_C64] = &csl_host_c64};
-    return by_type[type];
-}
+/* Built only for x86-64. */
+extern const struct arithmetic csl_host_f32_avx2, csl_host_f64_avx2;
+
+/* For a floating type, the fastest that this CPU runs (arithmetic.c). */
+const struct arithmetic *csl_host_arithmetic(k_int type);
 
 /* What it is computed in. */
 static inline int compute_type(k_int type) {

@@ -37,7 +37,7 @@ static struct k_dense matrix(int type, int op, const void *at, int ld) {
 static void multiply_dense(const void *job) {
     const struct dense_product *p = job;
     csl_host_share_out((double)(p->rows * p->cols) * (double)p->depth / 8,
-                       arithmetic_of(p->c.type)->gemm, p);
+                       csl_host_arithmetic(p->c.type)->gemm, p);
 }
 
 static int gemm(void *handle, int type, int op_a, int op_b, int rows, int cols, int depth,

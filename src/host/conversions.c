@@ -8,24 +8,36 @@ struct transposition {
 };
 
 /* While entries are dealt out, offsets[col + 1] is the place of the column's next. */
-SPECIALISED void deal_entries(struct transposition t, k_int size) {
+SPECIALISED void deal(struct transposition t, k_int size, bool is_large) {
     const int *offsets = AT(const int, t.from.offsets.at);
     const int *cols = AT(const int, t.from.indices.at);
     int *next = AT(int, t.to.offsets.at) + 1;
-    for (int row = 0, i = 0; row < t.from.rows; row++) {
-        for (int end = offsets[row + 1]; i < end; i++) {
+    for (k_int row = 0, i = 0; row < t.from.rows; row++) {
+        for (k_int end = offsets[row + 1]; i < end; i++) {
             int to = next[cols[i]]++;
-            AT(int, t.to.indices.at)[to] = row;
+            if (is_large) {
+                __builtin_prefetch(AT(char, t.to.indices.at) + to * (k_int)sizeof(int) + CACHE_LINE,
+                                   1);
+                __builtin_prefetch(AT(char, t.to.values) + to * size + CACHE_LINE, 1);
+            }
+            AT(int, t.to.indices.at)[to] = (int)row;
             store(t.to.values, to, size, load(t.from.values, i, size, 0));
         }
     }
+}
+
+SPECIALISED void deal_entries(struct transposition t, k_int size) {
+    if (t.from.count > 1 << 17)
+        deal(t, size, true);
+    else
+        deal(t, size, false);
 }
 
 static void transpose(const void *job) {
     const struct transposition t = *(const struct transposition *)job;
     int *offsets = AT(int, t.to.offsets.at);
     memset(offsets, 0, sizeof *offsets * (size_t)(t.to.rows + 1));
-    for (k_int i = 0; i < t.from.count; i++)
+    _Pragma("GCC unroll 4") for (k_int i = 0; i < t.from.count; i++)
         offsets[AT(const int, t.from.indices.at)[i] + 1]++;
     for (int row = 0, sum = 0; row < t.to.rows; row++) {
         int count = offsets[row + 1];

@@ -75,13 +75,13 @@ static int measure_memory(size_t *unused, size_t *total) {
 /* Huge pages save most of the faults on a large array, and most misses in the TLB. */
 static int allocate(nv_address *address, size_t bytes) {
     enum { ALIGNMENT = 256, HUGE_PAGE = 2 << 20 };
-    bool is_large = bytes >= (size_t)2 * HUGE_PAGE;
     void *memory;
-    if (posix_memalign(&memory, is_large ? HUGE_PAGE : ALIGNMENT, bytes) != 0)
+    if (posix_memalign(&memory, ALIGNMENT, bytes) != 0)
         return NV_CUDA_ERROR_OUT_OF_MEMORY;
-    if (is_large)
-        madvise(memory, bytes, MADV_HUGEPAGE);
     *address = (uintptr_t)memory;
+    size_t before = -*address % HUGE_PAGE;
+    if (bytes >= before + HUGE_PAGE)
+        madvise((char *)memory + before, (bytes - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
     return 0;
 }
 

@@ -1,4 +1,4 @@
-/* Our kernels, each as one thread of its own body. Three have a way that suits a CPU better. */
+/* Our kernels, each as one thread of its own body. A few have a way that suits a CPU better. */
 #include "host/arithmetic.h"
 #include "host/functions.h"
 #include "kernels/bodies.h"
@@ -44,11 +44,41 @@ static void copy_dense_in_strips(const void *arguments) {
     }
 }
 
+/* The same body, with the usual arguments as constants. */
+__attribute__((flatten)) static void check_structure_quickly(const void *arguments) {
+    struct k_check_structure a = *(const struct k_check_structure *)arguments;
+    if (a.indices.wide || a.row_indices.at || a.batch > 1) {
+        run_check_structure(arguments);
+        return;
+    }
+    a.offsets.wide = a.indices.wide = 0;
+    a.row_indices.at = 0;
+    a.batch = 1;
+    check_structure(a, (struct k_thread){0, 1, 0, 1});
+}
+
+/* Each run of a solve on borrowed values asks, so the usual answer must come quickly. */
+SPECIALISED k_int first_doubtful_row(struct k_check_diagonal a, k_int size) {
+    k_int row = 0;
+    while (row < a.rows && AT(const k_int, a.positions)[row] >= 0 &&
+           part_at(a.values, AT(const k_int, a.positions)[row] * a.parts, size == 8) != 0)
+        row++;
+    return row;
+}
+
+static void check_diagonal_quickly(const void *arguments) {
+    const struct k_check_diagonal a = *(const struct k_check_diagonal *)arguments;
+    if (a.is_factor || (a.wide ? first_doubtful_row(a, 8) : first_doubtful_row(a, 4)) < a.rows)
+        run_check_diagonal(arguments);
+}
+
 static struct kernel {
     const char *name;
     void (*run)(const void *arguments);
 } kernels[] = {
     {"multiply", csl_host_multiply},
+    {"check_structure", check_structure_quickly},
+    {"check_diagonal", check_diagonal_quickly},
     {"list_rows", list_rows_in_order},
     {"copy_dense", copy_dense_in_strips},
 #define K_KERNEL(name, ...) {#name, run_##name},

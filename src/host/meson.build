@@ -1,5 +1,6 @@
 # The stand-ins for cuSPARSE and cuBLAS need of their driver only what work.h declares.
 host_library_sources = files(
+  'arithmetic.c',
   'blas.c',
   'conversions.c',
   'descriptors.c',
@@ -18,19 +19,29 @@ host_library_sources = files(
   'vectors.c',
 )
 
-host_library = static_library('host', host_library_sources, 'driver.c', 'kernels.c', 'libraries.c',
-  c_args: [
-    section_args,
-    '-fno-math-errno',       # so that a square root needs no libm
-    '-ffp-contract=off',     # so that each copy of a loop gives the same bits
-    '-fno-strict-aliasing',  # the kernels move elements as words
-    '-Wno-unused-parameter', # the prototypes are NVIDIA's
-  ],
-  # Its loops are written for the optimiser to specialise. Sanitizers make that take minutes.
-  override_options: 'optimization=' + (get_option('b_sanitize') == 'none' ? '3' : '1'),
-  include_directories: private_include,
-  gnu_symbol_visibility: 'hidden',
-  pic: true,
-  build_by_default: false,
-)
-host_objects = host_library.extract_all_objects(recursive: false)
+host_args = [
+  section_args,
+  '-fno-math-errno',       # so that a square root needs no libm
+  '-ffp-contract=off',     # so that each copy of a loop gives the same bits
+  '-fno-strict-aliasing',  # the kernels move elements as words
+  '-Wno-unused-parameter', # the prototypes are NVIDIA's
+]
+host_settings = {
+  'override_options': 'optimization=2', # its loops are written for the optimiser to specialise
+  'include_directories': private_include,
+  'gnu_symbol_visibility': 'hidden',
+  'pic': true,
+  'build_by_default': false,
+}
+
+host = static_library('host', host_library_sources, 'driver.c', 'kernels.c', 'libraries.c',
+  c_args: host_args, kwargs: host_settings)
+host_objects = [host.extract_all_objects(recursive: false)]
+host_library_objects = [host.extract_objects(host_library_sources)]
+
+if host_machine.cpu_family() == 'x86_64'
+  avx2 = static_library('host-avx2', 'typed/f32_avx2.c', 'typed/f64_avx2.c',
+    c_args: [host_args, '-mavx2'], kwargs: host_settings).extract_all_objects(recursive: false)
+  host_objects += avx2
+  host_library_objects += avx2
+endif

@@ -14,11 +14,11 @@ void csl_host_multiply(const void *product) {
     k_int type = a->a.type ? a->a.type : a->c.type; /* only C is given if it is to be scaled */
     bool is_typed = type <= K_C64 && compute_type(type) == a->sum_type;
     csl_host_share_out((double)(a->a.count + a->a.rows) * (double)(a->cols * a->batch),
-                       is_typed ? arithmetic_of(type)->multiply : multiply_any_types, a);
+                       is_typed ? csl_host_arithmetic(type)->multiply : multiply_any_types, a);
 }
 
 static void scatter(const void *product) {
-    arithmetic_of(((const struct k_product *)product)->c.type)->scatter(product);
+    csl_host_arithmetic(((const struct k_product *)product)->c.type)->scatter(product);
 }
 
 static int spmm(void *handle, int op_a, int op_b, const void *alpha, void *A, void *B,
@@ -58,7 +58,7 @@ static int spmv(void *handle, int op, const void *alpha, void *A, void *x, const
 static void sample(const void *job) {
     const struct dense_product *p = job;
     csl_host_share_out((double)p->pattern.count * (double)p->depth,
-                       arithmetic_of(p->a.type)->sample, p);
+                       csl_host_arithmetic(p->a.type)->sample, p);
 }
 
 static int sddmm(void *handle, int op_a, int op_b, const void *alpha, void *A, void *B,

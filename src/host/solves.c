@@ -4,7 +4,7 @@
 static void solve(const void *job) {
     const struct solve *s = job;
     double work = s->cols > 1 ? (double)s->a.count * (double)s->cols : 0;
-    csl_host_share_out(work, arithmetic_of(s->a.type)->solve, s);
+    csl_host_share_out(work, csl_host_arithmetic(s->a.type)->solve, s);
 }
 
 static int spsm(void *handle, int op_a, int op_b, const void *alpha, void *A, void *B, void *C,
@@ -36,11 +36,11 @@ static struct dense columns(const void *values, int ld, int cols, int type) {
 }
 
 static void ic0(const void *a) {
-    arithmetic_of(((const struct k_rows *)a)->type)->ic0(*(const struct k_rows *)a);
+    csl_host_arithmetic(((const struct k_rows *)a)->type)->ic0(*(const struct k_rows *)a);
 }
 
 static void ilu0(const void *a) {
-    arithmetic_of(((const struct k_rows *)a)->type)->ilu0(*(const struct k_rows *)a);
+    csl_host_arithmetic(((const struct k_rows *)a)->type)->ilu0(*(const struct k_rows *)a);
 }
 
 #define FACTORISATION(t, name, type)                                                               \

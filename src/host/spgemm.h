@@ -5,61 +5,106 @@
 #include "host/arithmetic.h"
 #include "host/sort.h"
 #include <stdatomic.h>
+#include <stdint.h>
 
 /* All three are zero-based 32-bit CSR. */
 struct spgemm {
     struct k_rows a, b, c;
     k_int cols;
+    k_int left, right; /* how far B's entries lie from its diagonal, at most */
     struct k_scalar alpha;
     atomic_int *failure; /* cuSPARSE's code */
 };
 
-/* Numbers the columns of one row after another, in the order in which they come. Numbers go on
- * from row to row, so a slot with an earlier row's is free and nothing has to be cleared. The
- * table is hashed where that makes it smaller than a row of C. It starts as zeros. */
-struct numbering {
-    struct slot {
-        int col;
-        unsigned number;
-    } * slots;
-    unsigned before, last; /* the last number of the row before, and of this one */
-    unsigned factor, shift, mask;
+/* A slot for each column of one row of C after another. If they lie within a short range, a
+ * column's slot is its place in that. Otherwise they are hashed, so the table's size never depends
+ * on the matrix's width. It starts as zeros. */
+struct table {
+    int *marks; /* one more than the last row that took the slot */
+    int *cols;  /* if they are hashed */
+    void *sums; /* zero between rows */
     size_t capacity;
+
+    int mark, least, range; /* range is 0 if they are hashed */
+    unsigned shift, mask;
+    int length, repeats; /* of the last row, and how many before it were as long */
 };
 
-bool csl_host_grow_numbering(struct numbering *n, size_t capacity);
+bool csl_host_grow_table(struct table *table, size_t capacity, size_t sum_size);
 
-/* For a row of at most `most` columns. False if memory ran out. */
-static inline bool begin_row(struct numbering *n, k_int most, k_int cols) {
-    enum { LEAST_HASHED = 1024, SLOTS_A_COLUMN = 8, MOST_IN_CACHE = 8192 };
-    unsigned bits =
-        64 - (unsigned)__builtin_clzll((k_word)(most * SLOTS_A_COLUMN) / 2 | (LEAST_HASHED - 1));
-    bool hashed = cols > MOST_IN_CACHE && (k_int)1 << bits < cols;
-    size_t slots = hashed ? (size_t)1 << bits : (size_t)cols;
-    n->before = n->last;
-    n->factor = hashed ? 0x9e3779b1 : 1;
-    n->shift = hashed ? 32 - bits : 0;
-    n->mask = (unsigned)slots - 1;
-    return slots <= n->capacity || csl_host_grow_numbering(n, slots);
+enum { LONGEST_RANGE = 1 << 16 };
+
+/* For a row that the bands of A and B leave too wide: looks at its products, and gives its slots.
+ */
+k_int csl_host_measure_row(struct table *table, const struct spgemm *p, k_int row);
+
+/* False if memory ran out. */
+SPECIALISED bool begin_row(struct table *t, const struct spgemm *p, k_int row, size_t sum_size) {
+    const int *ends = AT(const int, p->a.offsets.at) + row;
+    const int *cols = AT(const int, p->a.indices.at);
+    k_int least = ends[0] < ends[1] ? cols[ends[0]] - p->left : 0;
+    k_int end = ends[0] < ends[1] ? smaller(cols[ends[1] - 1] + p->right + 1, p->cols) : 0;
+    t->mark = (int)row + 1;
+    t->least = (int)larger(least, 0);
+    t->range = (int)larger(end - t->least, 1);
+    k_int slots = t->range <= LONGEST_RANGE ? t->range : csl_host_measure_row(t, p, row);
+    return (size_t)slots <= t->capacity || csl_host_grow_table(t, (size_t)slots, sum_size);
 }
 
-/* From 0. A column that is new gets the next. */
-static inline unsigned number_of_column(struct numbering *n, int col) {
-    for (unsigned at = (unsigned)col * n->factor >> n->shift;; at = (at + 1) & n->mask) {
-        struct slot slot = n->slots[at];
-        if (slot.number <= n->before) {
-            n->slots[at] = (struct slot){col, ++n->last};
-            return n->last - n->before - 1;
-        }
-        if (slot.col == col)
-            return slot.number - n->before - 1;
-    }
+static inline void note_length(struct table *t, int length) {
+    t->repeats = length == t->length ? t->repeats + 1 : 0;
+    t->length = length;
 }
 
-/* Writes a row's columns in order, and gives their numbers in that order. `numbered` has the
- * columns by number, and `order` has room for twice as many. Rows of a stencil come in the same
- * order, so it first tries the one that `order` holds, if that is for as many columns. */
-void csl_host_order_row(const int *numbered, size_t count, size_t ordered, struct keyed *order,
-                        int *cols);
+/* In the rows of a stencil, the CPU learns which products come first in their column, and a branch
+ * on that is quicker than arithmetic. */
+enum row_kind { REGULAR, IRREGULAR, HASHED };
+
+static inline bool is_regular(const struct table *t) {
+    return t->repeats >= 2;
+}
+
+#define BY_KIND(function, p, row, t, last)                                                         \
+    (!(t).range         ? function(p, row, t, HASHED, last)                                        \
+     : is_regular(&(t)) ? function(p, row, t, REGULAR, last)                                       \
+                        : function(p, row, t, IRREGULAR, last))
+
+/* Whether it was free. */
+SPECIALISED bool take_slot(const struct table *t, unsigned slot) {
+    bool was_free = t->marks[slot] != t->mark;
+    t->marks[slot] = t->mark;
+    return was_free;
+}
+
+SPECIALISED unsigned slot_for(const struct table *t, enum row_kind kind, int col) {
+    if (kind != HASHED)
+        return (unsigned)(col - t->least);
+    unsigned slot = (unsigned)col * 0x9e3779b1 >> t->shift;
+    while (t->marks[slot] == t->mark && t->cols[slot] != col)
+        slot = (slot + 1) & t->mask;
+    t->cols[slot] = col;
+    return slot;
+}
+
+/* Each product of a row: A's entry i times B's entry k. */
+#define EACH_PRODUCT(p, row, i, k)                                                                 \
+    for (int i = AT(const int, (p).a.offsets.at)[row],                                             \
+             last_ = AT(const int, (p).a.offsets.at)[(row) + 1];                                   \
+         (i) < last_; (i)++)                                                                       \
+        for (int through_ = AT(const int, (p).a.indices.at)[i],                                    \
+                 k = AT(const int, (p).b.offsets.at)[through_],                                    \
+                 past_ = AT(const int, (p).b.offsets.at)[through_ + 1];                            \
+             (k) < past_; (k)++)
+
+/* The slots of a row, and room to sort them. It starts as zeros, but for the arrays. */
+struct row_slots {
+    unsigned *slots;
+    struct keyed *order; /* twice as long */
+    size_t count;
+    size_t ordered; /* the count of the last row that was sorted */
+};
+
+/* Writes the row's columns in order, and gives their slots in that order, as keys. */
+const struct keyed *csl_host_order_row(const struct table *table, struct row_slots *row, int *cols);
 
 #endif

@@ -4,7 +4,8 @@
 static struct number reduce(struct vector_job job) {
     struct number parts[MOST_PARTS];
     job.parts = parts;
-    int count = csl_host_share_out((double)job.count, arithmetic_of(job.type)->on_vectors, &job);
+    int count =
+        csl_host_share_out((double)job.count, csl_host_arithmetic(job.type)->on_vectors, &job);
     struct number result = parts[0];
     for (int i = 1; i < count; i++) {
         if (job.operation != LARGEST)
@@ -19,8 +20,11 @@ static struct number reduce(struct vector_job job) {
 static double norm(struct vector_job job) {
     job.scale = 1;
     double squares = reduce(job).real;
-    if (squares > 0x1p1000 || squares < 0x1p-900) {
-        job.scale = squares > 1 ? 0x1p-600 : 0x1p600;
+    bool is_single = job.type == K_F32 || job.type == K_C32;
+    double far = is_single ? 0x1p90 : 0x1p900;
+    double shift = is_single ? 0x1p100 : 0x1p600;
+    if (squares > far || squares < 1 / far) {
+        job.scale = squares > 1 ? 1 / shift : shift;
         squares = reduce(job).real;
     }
     return __builtin_sqrt(squares) / job.scale;
@@ -35,7 +39,7 @@ void csl_host_on_vectors(const void *job) {
     case SQUARES: store_number(v->result, 0, real_type, (struct number){norm(*v)}); break;
     case MAGNITUDES: store_number(v->result, 0, real_type, reduce(*v)); break;
     case LARGEST: *AT(int, v->result) = (int)reduce(*v).imag + 1; break;
-    default: csl_host_share_out((double)v->count, arithmetic_of(v->type)->on_vectors, v);
+    default: csl_host_share_out((double)v->count, csl_host_arithmetic(v->type)->on_vectors, v);
     }
 }
 

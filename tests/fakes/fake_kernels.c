@@ -21,7 +21,7 @@ static void stand_in(enum k_method method, const struct k_product *a) {
     if (a->first_y || a->first_z || a->lanes.finishes)
         return;
     if (method == K_SCATTER)
-        arithmetic_of(a->c.type)->scatter(a);
+        csl_host_arithmetic(a->c.type)->scatter(a);
     else
         run_multiply(a, 2);
 }

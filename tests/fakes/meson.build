@@ -3,7 +3,7 @@ loose = ['-Wno-missing-prototypes', '-Wno-unused-parameter']
 
 fake_cuda = shared_library('fake-cuda', 'fake_core.c', 'fake_driver.c', 'fake_kernels.c',
   'fake_libraries.c', 'fake_memory.c', 'fake_quirks.c', 'fake_streams.c',
-  objects: host_library.extract_objects(host_library_sources),
+  objects: host_library_objects,
   c_args: loose, include_directories: private_include, dependencies: threads)
 second_fake_cuda = shared_module('fake-cuda-2', objects: fake_cuda.extract_all_objects(recursive: true),
   link_args: '-Wl,-Bsymbolic', dependencies: threads)

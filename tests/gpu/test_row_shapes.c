@@ -90,7 +90,7 @@ SWEEP(long_bands, 24) {
                        &plan));
     note(" far%ld <%s>", far, csl_describe(keep(plan), text, sizeof text));
     EXPECT(far > 10 ? far < 32768 || options.op_a || !strstr(text, "16-bit")
-                    : vouches() || strstr(text, "16-bit"));
+                    : vouches() || on_host() || strstr(text, "16-bit"));
     MUST(csl_spmv_run(plan, csl_real(1), NULL, csl_real(0), NULL));
     struct host wanted = csr_product(1, a, options.op_a, x, 0, x);
     expect_dense(Y, &wanted);

@@ -41,17 +41,16 @@ def sources(pattern):
 
 
 def object_of(source):
-    in_host = layer_of(source) == "src/host"
-    folder, library = ("src/host", "host") if in_host else ("src", "cusparse-loader")
+    folder = "src/host" if layer_of(source) == "src/host" else "src"
     name = "_".join(source.relative_to(SOURCE / folder).parts)
-    return BUILD / folder / f"lib{library}.a.p" / f"{name}.o"
+    return next((BUILD / folder).glob(f"*.a.p/{name}.o"), None)
 
 
 def calls():
     """For each source file of the library, the others whose symbols it uses."""
     defined, wanted = {}, {}
     for source in (SOURCE / "src").rglob("*.c"):
-        if layer_of(source) in LOADER_CLIENTS:
+        if layer_of(source) in LOADER_CLIENTS or ("avx2" in source.name and not object_of(source)):
             continue
         symbols = [line.split() for line in run("nm", "-gP", object_of(source)).stdout.splitlines()]
         defined |= {symbol: source for symbol, kind, *_ in symbols if kind != "U"}

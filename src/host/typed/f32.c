@@ -1,9 +1,8 @@
 #include "host/arithmetic.h"
 
 #define TYPE K_F32
-typedef float real;
-typedef float value;
-typedef float stored;
+#define PACK_BYTES 16
+typedef float real, value, stored;
 
 #include "host/typed/standard.h"
 

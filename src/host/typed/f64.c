@@ -1,9 +1,8 @@
 #include "host/arithmetic.h"
 
 #define TYPE K_F64
-typedef double real;
-typedef double value;
-typedef double stored;
+#define PACK_BYTES 16
+typedef double real, value, stored;
 
 #include "host/typed/standard.h"
 

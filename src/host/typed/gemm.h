@@ -1,29 +1,31 @@
 /* The dense product, as a plain blocked loop. C is column-major. */
 #include "host/typed/value.h"
 
-enum { TILE_DEPTH = 128, TILE_COLS = 64 };
+enum { TILE_DEPTH = 64, TILE_COLS = 64 };
 
 /* Adds a piece of A, of STRIP rows from `corner` on, times B to some columns of C. */
 static void multiply_tile(const struct dense_product *p, struct blend blend, struct place corner,
                           k_int first_term, k_int terms) {
-    value tile[TILE_DEPTH][STRIP];
+    union strip tile[TILE_DEPTH];
     k_int rows = smaller(p->rows - corner.row, STRIP);
     for (k_int k = 0; k < terms; k++) {
         k_address a = address_in(p->a, (struct place){0, corner.row, first_term + k});
         for (k_int i = 0; i < STRIP; i++)
-            tile[k][i] =
+            tile[k].values[i] =
                 i < rows ? conjugate_if(p->conjugate_a, get(along(a, i, p->a.row_step))) : 0;
     }
     for (k_int col = corner.col; col < smaller(corner.col + TILE_COLS, p->cols); col++) {
         k_address b = address_in(p->b, (struct place){0, first_term, col});
         k_address c = address_in(p->c, (struct place){0, corner.row, col});
-        value sums[STRIP] = {0};
+        pack sums[PACKS] = {0};
         for (k_int k = 0; k < terms; k++) {
             value v = conjugate_if(p->conjugate_b, get(along(b, k, p->b.row_step)));
-            IN_REGISTERS for (int i = 0; i < STRIP; i++) sums[i] += mul(tile[k][i], v);
+            IN_REGISTERS for (int i = 0; i < PACKS; i++) sums[i] += MUL_PACK(v, tile[k].packs[i]);
         }
+        union strip strip;
+        IN_REGISTERS for (int i = 0; i < PACKS; i++) strip.packs[i] = sums[i];
         for (k_int i = 0; i < rows; i++)
-            blend_into(along(c, i, SIZE), blend, sums[i]);
+            blend_into(along(c, i, SIZE), blend, strip.values[i]);
     }
 }
 

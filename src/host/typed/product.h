@@ -1,15 +1,13 @@
-/* C = alpha A B + beta C, for any layout that the general kernel takes. */
+/* C = alpha A B + beta C, for any layout that the general kernel takes. Each loop is compiled
+ * several times, with more or less of its arguments as constants, and always adds in one order. */
 #include "host/typed/value.h"
+#include <string.h>
 
-/* The columns that are taken at once if B's rows are not contiguous. */
+/* The columns that are taken at once if they do not lie side by side in B. */
 enum { FEW = 4 };
 
-/* What a copy of the loop may assume. Each adds in the same order. */
-enum form {
-    ANY_LAYOUT,
-    ANY_CSR,
-    OWN_CSR /* with no map and nothing to conjugate */
-};
+/* How many entries ahead the rows of B are fetched. */
+enum { ROWS_AHEAD = 12 };
 
 SPECIALISED value entry(const struct k_product *a, k_int position) {
     if (a->a.map)
@@ -25,113 +23,223 @@ SPECIALISED value term(const struct k_product *a, k_int i) {
     return mul(entry(a, i), factor(a, index_at(a->a.indices, i), 0));
 }
 
-/* Four terms at a time, since each addition to one sum waits for the one before. */
-SPECIALISED value sum_csr_row(const struct k_product *a, struct walk w) {
-    value sum = 0;
-    k_int i = w.first;
-    for (; i + 4 <= w.first + w.count; i += 4)
-        sum += (term(a, i) + term(a, i + 1)) + (term(a, i + 2) + term(a, i + 3));
-    if (w.count & 2)
-        sum += term(a, i) + term(a, i + 1);
-    if (w.count & 1)
-        sum += term(a, w.first + w.count - 1);
-    return sum;
+/* Sums of the even terms and of the odd ones, since each addition waits for the one before. */
+#ifdef PACK_BYTES
+typedef value two_sums __attribute__((vector_size(2 * sizeof(value))));
+#else
+typedef value two_sums[2];
+#endif
+
+SPECIALISED void add_two_terms(const struct k_product *a, k_int i, two_sums *sums) {
+#ifdef PACK_BYTES
+    k_int first = index_at(a->a.indices, i);
+    k_int second = index_at(a->a.indices, i + 1);
+    *sums += (two_sums){entry(a, i), entry(a, i + 1)} *
+             (two_sums){factor(a, first, 0), factor(a, second, 0)};
+#else
+    (*sums)[0] += term(a, i);
+    (*sums)[1] += term(a, i + 1);
+#endif
 }
 
-SPECIALISED void sum_row(const struct k_product *a, struct walk w, enum form form, int width,
-                         value *sums) {
-    for (k_int i = 0; i < w.count; i++) {
-        k_int index = index_at(a->a.indices, w.first + i * w.step);
-        if (form == ANY_LAYOUT && index < 0)
-            break; /* padding */
-        for (k_int j = 0; j < w.width; j++) {
-            value v = entry(a, w.value + i * w.value_step + j * w.column_step);
-            IN_REGISTERS for (int col = 0; col < width; col++) sums[col] +=
-                mul(v, factor(a, index * w.width + j, col));
+/* One column, from CSR. On short rows each further loop would be a further wrong guess. */
+SPECIALISED void multiply_rows(struct k_product a, struct blend blend, struct span rows,
+                               bool are_long) {
+    k_int i = index_at(a.a.offsets, rows.first);
+    for (k_int row = rows.first; row < rows.end; row++) {
+        k_int end = index_at(a.a.offsets, row + 1);
+        two_sums sums = {0, 0};
+        fetch_entries(&a.a, i + STREAM_AHEAD);
+        for (; are_long && i + 8 <= end; i += 8) {
+            fetch_entries(&a.a, i + 8 + STREAM_AHEAD);
+            IN_REGISTERS for (int k = 0; k < 8; k += 2) add_two_terms(&a, i + k, &sums);
+        }
+        value sum = are_long ? sums[0] + sums[1] : 0;
+        for (; i < end; i++)
+            sum += term(&a, i);
+        blend_into(along(a.c.at, row, a.c.row_step), blend, sum);
+    }
+}
+
+SPECIALISED void multiply_vector(struct k_product a, struct blend blend, struct span rows) {
+    if (a.a.count > 12 * a.a.rows)
+        multiply_rows(a, blend, rows, true);
+    else
+        multiply_rows(a, blend, rows, false);
+}
+
+/* Columns that lie side by side in B, from CSR. */
+SPECIALISED void multiply_packs(struct k_product a, struct blend blend, struct span rows,
+                                int packs) {
+    k_int last = index_at(a.a.offsets, a.a.rows) - 1;
+    for (k_int row = rows.first, i = index_at(a.a.offsets, row); row < rows.end; row++) {
+        pack sums[PACKS] = {0};
+        for (k_int end = index_at(a.a.offsets, row + 1); i < end; i++) {
+            k_address b = along(a.b.at, index_at(a.a.indices, i), a.b.row_step);
+            k_address later =
+                along(a.b.at, index_at(a.a.indices, smaller(i + ROWS_AHEAD, last)), a.b.row_step);
+            value v = entry(&a, i);
+            IN_REGISTERS for (int k = 0; k < packs; k++) {
+                if (k * PACK_STEP % CACHE_LINE == 0)
+                    __builtin_prefetch(AT(void, along(later, k, PACK_STEP)));
+                sums[k] += MUL_PACK(v, GET_PACK(along(b, k, PACK_STEP)));
+            }
+        }
+        blend_strip(along(a.c.at, row, a.c.row_step), a.c.col_step, blend, sums, packs);
+    }
+}
+
+/* Columns that lie apart, from CSR. */
+SPECIALISED void multiply_few(struct k_product a, struct blend blend, struct span rows) {
+    for (k_int row = rows.first, i = index_at(a.a.offsets, row); row < rows.end; row++) {
+        value sums[FEW] = {0};
+        for (k_int end = index_at(a.a.offsets, row + 1); i < end; i++) {
+            k_int index = index_at(a.a.indices, i);
+            value v = entry(&a, i);
+            IN_REGISTERS for (int col = 0; col < FEW; col++) sums[col] +=
+                mul(v, factor(&a, index, col));
+        }
+        IN_REGISTERS for (int col = 0; col < FEW; col++) {
+            k_address c = address_in(a.c, (struct place){0, row, col});
+            __builtin_prefetch(AT(char, c) + 4 * (k_int)CACHE_LINE, 1);
+            blend_into(c, blend, sums[col]);
         }
     }
 }
 
-/* Some rows of one matrix, and the first `width` columns of B and C. */
-SPECIALISED void multiply_rows(struct k_product a, struct blend blend, struct span rows,
-                               enum form form, int width) {
-    if (form != ANY_LAYOUT)
-        a.a.layout = K_COMPRESSED;
-    if (form == OWN_CSR) {
-        a.a.map = 0;
-        a.conjugate_a = a.conjugate_b = 0;
-    }
-    a.a.offsets.wide = a.a.indices.wide;
-    /* B starts early, so that no index has to have the base taken off. */
-    a.b.at = along(a.b.at,
-                   -a.a.base * (a.a.layout == K_BSR || a.a.layout == K_BLOCKED_ELL ? a.a.shape : 1),
-                   a.b.row_step);
+/* Blocks and slices. */
+SPECIALISED void multiply_any(struct k_product a, struct blend blend, struct span rows, int width) {
     for (k_int row = rows.first; row < rows.end; row++) {
-        value sums[STRIP] = {0};
-        if (form != ANY_LAYOUT && !a.a.offsets.at)
-            __builtin_unreachable();
-        if (form != ANY_LAYOUT && width == 1)
-            sums[0] = sum_csr_row(&a, walk_row(&a.a, 0, row));
-        else
-            sum_row(&a, walk_row(&a.a, 0, row), form, width, sums);
-        k_address c = along(a.c.at, row, a.c.row_step);
+        struct walk w = walk_row(&a.a, 0, row);
+        value sums[FEW] = {0};
+        for (k_int i = 0; i < w.count; i++) {
+            k_int index = column_at(&a.a, 0, w.first + i * w.step);
+            if (index < 0)
+                break; /* padding */
+            for (k_int j = 0; j < w.width; j++) {
+                value v = entry(&a, w.value + i * w.value_step + j * w.column_step);
+                IN_REGISTERS for (int col = 0; col < width; col++) sums[col] +=
+                    mul(v, factor(&a, index * w.width + j, col));
+            }
+        }
         IN_REGISTERS for (int col = 0; col < width; col++)
-            blend_into(along(c, col, a.c.col_step), blend, sums[col]);
+            blend_into(address_in(a.c, (struct place){0, row, col}), blend, sums[col]);
     }
 }
 
-typedef void rows_loop(const struct k_product *product, struct blend blend, struct span rows);
+SPECIALISED struct k_product as_csr(const struct k_product *product) {
+    struct k_product a = *product;
+    a.a = unbased(a.a);
+    a.b.at = along(a.b.at, -a.a.base, a.b.row_step);
+    return a;
+}
 
-/* The last argument repeats what is known of the operands, as constants. */
-#define LOOP(name, form, width, known)                                                             \
-    static void name(const struct k_product *product, struct blend blend, struct span rows) {      \
-        struct k_product a = *product;                                                             \
-        known;                                                                                     \
-        multiply_rows(a, blend, rows, form, width);                                                \
+static bool is_plain(const struct k_product *a) {
+    return !a->a.map && !(is_complex(TYPE) && (a->conjugate_a || a->conjugate_b));
+}
+
+/* The same again for the compiler, and the width of the indices. */
+SPECIALISED struct k_product plain(struct k_product a, bool wide) {
+    a.a.offsets.wide = a.a.indices.wide = wide;
+    a.a.map = 0;
+    a.conjugate_a = a.conjugate_b = 0;
+    return a;
+}
+
+static void one_column(const struct k_product *product, struct blend blend, struct span rows) {
+    struct k_product a = as_csr(product);
+    if (!is_plain(&a) || a.b.row_step != SIZE) {
+        multiply_vector(a, blend, rows);
+        return;
     }
+    a.b.row_step = SIZE;
+    if (a.a.indices.wide)
+        multiply_vector(plain(a, true), blend, rows);
+    else if (blend.reads || TYPE <= K_BF16)
+        multiply_vector(plain(a, false), blend, rows);
+    else
+        multiply_vector(plain(a, false), (struct blend){blend.alpha}, rows);
+}
 
-LOOP(vector_32, OWN_CSR, 1, (a.a.indices.wide = 0, a.b.row_step = SIZE))
-LOOP(vector_64, OWN_CSR, 1, (a.a.indices.wide = 1, a.b.row_step = SIZE))
-LOOP(few_32, OWN_CSR, FEW, a.a.indices.wide = 0)
-LOOP(strip_32, OWN_CSR, STRIP, (a.a.indices.wide = 0, a.b.col_step = SIZE))
-LOOP(one_of_csr, ANY_CSR, 1, )
-LOOP(few_of_csr, ANY_CSR, FEW, )
-LOOP(strip_of_csr, ANY_CSR, STRIP, a.b.col_step = SIZE)
-LOOP(one_of_any, ANY_LAYOUT, 1, )
-LOOP(few_of_any, ANY_LAYOUT, FEW, )
+static void packed_columns(const struct k_product *product, struct blend blend, struct span rows,
+                           int packs) {
+    struct k_product a = as_csr(product);
+    if (packs == PACKS && is_plain(&a) && !a.a.indices.wide)
+        multiply_packs(plain(a, false), blend, rows, PACKS);
+    else if (packs == PACKS)
+        multiply_packs(a, blend, rows, PACKS);
+    else if (packs == 4)
+        multiply_packs(a, blend, rows, 4);
+    else if (packs == 2)
+        multiply_packs(a, blend, rows, 2);
+    else
+        multiply_packs(a, blend, rows, 1);
+}
 
-static rows_loop *loop_for(const struct k_product *a, k_int cols, k_int *width) {
-    bool is_own = !a->a.map && !(is_complex(TYPE) && (a->conjugate_a || a->conjugate_b));
-    bool is_narrow = is_own && !a->a.indices.wide;
-    *width = cols >= FEW ? FEW : 1;
-    if (a->a.layout != K_COMPRESSED || !a->a.offsets.at)
-        return cols >= FEW ? few_of_any : one_of_any;
-    if (cols >= STRIP && a->b.col_step == SIZE) {
-        *width = STRIP;
-        return is_narrow ? strip_32 : strip_of_csr;
+static void few_columns(const struct k_product *product, struct blend blend, struct span rows) {
+    struct k_product a = as_csr(product);
+    if (!is_plain(&a) || a.a.indices.wide || a.b.row_step != SIZE) {
+        multiply_few(a, blend, rows);
+        return;
     }
-    if (cols >= FEW)
-        return is_narrow ? few_32 : few_of_csr;
-    if (!is_own || a->b.row_step != SIZE)
-        return one_of_csr;
-    return is_narrow ? vector_32 : vector_64;
+    a.b.row_step = SIZE;
+    multiply_few(plain(a, false), blend, rows);
+}
+
+/* Takes the first of so many columns, and says how many. */
+static int multiply_columns(const struct k_product *a, struct blend blend, struct span rows,
+                            k_int cols) {
+    bool is_csr = a->a.layout == K_COMPRESSED;
+    int packs = PACKS;
+    while (packs && (k_int)packs * IN_PACK > cols)
+        packs /= 2;
+    if (is_csr && packs && cols > 1 && a->b.col_step == SIZE && !a->conjugate_b) {
+        packed_columns(a, blend, rows, packs);
+        return packs * IN_PACK;
+    }
+    if (is_csr)
+        (cols < FEW ? one_column : few_columns)(a, blend, rows);
+    else if (cols < FEW)
+        multiply_any(*a, blend, rows, 1);
+    else
+        multiply_any(*a, blend, rows, FEW);
+    return cols < FEW ? 1 : FEW;
+}
+
+static void scale_rows(struct k_product a, struct blend blend, struct span rows) {
+    k_int size = size_of(a.c.type);
+    bool by_rows = a.cols > 1 && a.c.col_step == size;
+    k_int inner = by_rows ? a.cols : rows.end - rows.first;
+    k_int step = by_rows ? size : a.c.row_step;
+    blend.alpha = 0;
+    for (k_int outer = 0; outer < (by_rows ? rows.end - rows.first : a.cols); outer++) {
+        k_address c = address_in(
+            a.c, (struct place){0, rows.first + (by_rows ? outer : 0), by_rows ? 0 : outer});
+        if (!blend.reads && step == size)
+            memset(AT(void, c), 0, (size_t)(inner * size));
+        else
+            for (k_int i = 0; i < inner; i++)
+                blend_into(along(c, i, step), blend, 0);
+    }
 }
 
 /* Each group of columns takes a block of rows while that is in the cache. */
 static void multiply_matrix(const struct k_product *product, k_int matrix, struct span rows) {
     struct k_product a = matrix_of_batch(product, matrix);
     struct blend blend = blend_of(a.alpha, a.beta, a.c.type);
-    if (blend.alpha == 0)
-        a.a = (struct k_rows){.layout = K_COMPRESSED};
+    if (blend.alpha == 0 || !a.a.count) {
+        scale_rows(a, blend, rows);
+        return;
+    }
     k_address b = a.b.at;
     k_address c = a.c.at;
-    k_int height = a.cols == 1 ? rows.end : a.b.col_step == SIZE ? 32 : 1024;
+    k_int height = a.b.col_step == SIZE ? 64 : 1024;
+    height = a.cols == 1 ? rows.end : height;
     for (k_int first = rows.first; first < rows.end; first += height) {
-        for (k_int col = 0, width; col < a.cols; col += width) {
+        struct span block = {first, smaller(first + height, rows.end)};
+        for (k_int col = 0; col < a.cols; col += multiply_columns(&a, blend, block, a.cols - col)) {
             a.b.at = along(b, col, a.b.col_step);
             a.c.at = along(c, col, a.c.col_step);
-            loop_for(&a, a.cols - col,
-                     &width)(&a, blend, (struct span){first, smaller(first + height, rows.end)});
         }
     }
 }
@@ -145,7 +253,7 @@ static void multiply_share(const void *job, struct share share) {
     }
     struct span all = span_of(share, a->batch * rows);
     for (k_int m = all.first / rows; m * rows < all.end; m++)
-        multiply_matrix(a, m,
-                        (struct span){all.first > m * rows ? all.first - m * rows : 0,
-                                      smaller(all.end - m * rows, rows)});
+        multiply_matrix(
+            a, m,
+            (struct span){larger(all.first - m * rows, 0), smaller(all.end - m * rows, rows)});
 }

@@ -2,16 +2,16 @@
 #include "host/typed/value.h"
 
 SPECIALISED value dot(k_address x, k_int x_step, k_address y, k_int y_step, k_int count) {
-    enum { LANES = STRIP / 4 };
-    value sums[LANES] = {0};
-    value sum = 0;
+    pack sums[2] = {0};
     k_int i = 0;
-    for (; i + LANES <= count; i += LANES)
-        IN_REGISTERS for (int lane = 0; lane < LANES; lane++) sums[lane] +=
-            mul(get(along(x, i + lane, x_step)), get(along(y, i + lane, y_step)));
+    for (; x_step == SIZE && y_step == SIZE && i + (k_int)2 * IN_PACK <= count;
+         i += (k_int)2 * IN_PACK)
+        IN_REGISTERS for (int k = 0; k < 2; k++) sums[k] +=
+            MUL_PACK(GET_PACK(along(x, i + (k_int)k * IN_PACK, SIZE)),
+                     GET_PACK(along(y, i + (k_int)k * IN_PACK, SIZE)));
+    value sum = total_of(sums, 2);
     for (; i < count; i++)
         sum += mul(get(along(x, i, x_step)), get(along(y, i, y_step)));
-    IN_REGISTERS for (int lane = 0; lane < LANES; lane++) sum += sums[lane];
     return sum;
 }
 
@@ -27,9 +27,7 @@ static void sample_share(const void *job, struct share share) {
         for (k_int i = entries.first; i < entries.first + entries.count; i++) {
             k_address y = along(p.b.at, column_at(c, 0, i), p.b.col_step);
             blend_into(along(c->values, i, blend.widens ? (k_int)sizeof(value) : SIZE), blend,
-                       p.a.col_step == SIZE && p.b.row_step == SIZE
-                           ? dot(x, SIZE, y, SIZE, depth)
-                           : dot(x, p.a.col_step, y, p.b.row_step, depth));
+                       dot(x, p.a.col_step, y, p.b.row_step, depth));
         }
     }
 }

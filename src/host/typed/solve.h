@@ -17,9 +17,11 @@ SPECIALISED struct way way_through(const struct solve *s, k_int row) {
     return (struct way){r.first, r.first + r.count, 1};
 }
 
-/* How far the next entry is from the diagonal; 0 or less if there is none before that. */
-SPECIALISED k_int distance(const struct solve *s, struct way w, k_int row) {
-    return w.at == w.end ? 0 : (row - column_at(&s->a, 0, w.at)) * w.step;
+/* Whether the next entry is further than this from the diagonal. Unless that is taken for 1, each
+ * row has an entry there. */
+SPECIALISED bool is_beyond(const struct solve *s, struct way w, k_int row, int distance) {
+    return (!s->unit || w.at != w.end) &&
+           index_at(s->a.indices, w.at) * w.step < (row + s->a.base) * w.step - distance;
 }
 
 SPECIALISED value coefficient(const struct solve *s, k_int position) {
@@ -34,6 +36,14 @@ SPECIALISED value right_side(const struct solve *s, value alpha, k_int row, k_in
     return mul(alpha, get(address_in(s->b, (struct place){0, row, col})));
 }
 
+/* The reciprocal does not wait for the rows before, and multiplying by it is quicker. */
+static inline value divide(value sum, value pivot) {
+    real size = real_part(pivot) * real_part(pivot);
+    if (__builtin_expect(!is_complex(TYPE) && size > (real)0x1p-120 && size < (real)0x1p120, 1))
+        return mul(sum, 1 / real_part(pivot));
+    return sum / pivot;
+}
+
 #define EACH_COLUMN(col) IN_REGISTERS for (int col = 0; (col) < width; (col)++)
 
 SPECIALISED void solve_by_rows(const struct solve *s, value alpha, int width) {
@@ -41,17 +51,18 @@ SPECIALISED void solve_by_rows(const struct solve *s, value alpha, int width) {
     for (k_int done = 0; done < s->a.rows; done++) {
         k_int row = s->upper ? s->a.rows - 1 - done : done;
         struct way w = way_through(s, row);
+        fetch_entries(&s->a, w.at + (s->upper ? -STREAM_AHEAD : STREAM_AHEAD));
         value sums[SOLVED_AT_ONCE];
         EACH_COLUMN(col) sums[col] = right_side(s, alpha, row, col);
-        for (; distance(s, w, row) > 1; w.at += w.step)
+        for (; is_beyond(s, w, row, 1); w.at += w.step)
             EACH_COLUMN(col)
         sums[col] -= mul(coefficient(s, w.at), *unknown(s, column_at(&s->a, 0, w.at), col));
-        if (distance(s, w, row) == 1) {
+        if (is_beyond(s, w, row, 0)) {
             EACH_COLUMN(col) sums[col] -= mul(coefficient(s, w.at), last[col]);
             w.at += w.step;
         }
         EACH_COLUMN(col) {
-            last[col] = s->unit ? sums[col] : sums[col] / coefficient(s, w.at);
+            last[col] = s->unit ? sums[col] : divide(sums[col], coefficient(s, w.at));
             *unknown(s, row, col) = last[col];
         }
     }
@@ -65,20 +76,23 @@ SPECIALISED void solve_by_columns(const struct solve *s, value alpha, int width)
     for (k_int done = 0; done < s->a.rows; done++) {
         k_int row = s->upper ? done : s->a.rows - 1 - done;
         struct way w = way_through(s, row);
+        fetch_entries(&s->a, w.at + (s->upper ? STREAM_AHEAD : -STREAM_AHEAD));
         struct way diagonal = w;
         value solved[SOLVED_AT_ONCE];
-        while (distance(s, diagonal, row) > 0)
+        if (!s->unit && column_at(&s->a, 0, w.end - w.step) == row)
+            diagonal.at = w.end - w.step;
+        while (!s->unit && is_beyond(s, diagonal, row, 0))
             diagonal.at += w.step;
         EACH_COLUMN(col) {
             value sum = *unknown(s, row, col) - owed[col];
-            solved[col] = s->unit ? sum : sum / coefficient(s, diagonal.at);
+            solved[col] = s->unit ? sum : divide(sum, coefficient(s, diagonal.at));
             *unknown(s, row, col) = solved[col];
             owed[col] = 0;
         }
-        for (; distance(s, w, row) > 1; w.at += w.step)
+        for (; is_beyond(s, w, row, 1); w.at += w.step)
             EACH_COLUMN(col)
         *unknown(s, column_at(&s->a, 0, w.at), col) -= mul(coefficient(s, w.at), solved[col]);
-        if (w.at != diagonal.at)
+        if (is_beyond(s, w, row, 0))
             EACH_COLUMN(col) owed[col] = mul(coefficient(s, w.at), solved[col]);
     }
 }
@@ -90,21 +104,24 @@ SPECIALISED void solve_columns(struct solve s, int width) {
         solve_by_rows(&s, value_of(s.alpha), width);
 }
 
-/* The same calls, with what is known as constants. */
-static void solve_one(struct solve s) {
-    if (s.a.indices.wide || s.b.row_step != SIZE || s.c.row_step != SIZE) {
-        solve_columns(s, 1);
-        return;
-    }
-    s.a.offsets.wide = s.a.indices.wide = 0;
+SPECIALISED void solve_vector(struct solve s, bool upper, bool unit) {
+    s.a.offsets.wide = s.a.indices.wide = s.a.base = 0;
     s.b.row_step = s.c.row_step = SIZE;
-    if (s.upper) {
-        s.upper = true;
+    s.upper = upper;
+    s.unit = unit;
+    solve_columns(s, 1);
+}
+
+static void solve_one(struct solve s) {
+    if (s.a.indices.wide || s.a.base || s.b.row_step != SIZE || s.c.row_step != SIZE ||
+        (s.upper && s.unit) || is_complex(TYPE))
         solve_columns(s, 1);
-    } else {
-        s.upper = false;
-        solve_columns(s, 1);
-    }
+    else if (s.unit)
+        solve_vector(s, false, true);
+    else if (s.upper)
+        solve_vector(s, true, false);
+    else
+        solve_vector(s, false, false);
 }
 
 static void solve_share(const void *job, struct share share) {

@@ -4,26 +4,20 @@
 #include "host/typed/value.h"
 #include <stdlib.h>
 
-/* One row of C, with its columns by number. */
-struct row_sums {
-    value *sums; /* zero between rows */
-    int *cols;
-};
-
-static inline void sum_products(const struct spgemm *p, k_int row, struct numbering *n,
-                                struct row_sums to) {
-    const int *b_offsets = AT(const int, p->b.offsets.at);
-    const int *b_cols = AT(const int, p->b.indices.at);
-    int end = AT(const int, p->a.offsets.at)[row + 1];
-    for (int i = AT(const int, p->a.offsets.at)[row]; i < end; i++) {
-        int through = AT(const int, p->a.indices.at)[i];
-        value factor = AT(const value, p->a.values)[i];
-        for (int k = b_offsets[through], past = b_offsets[through + 1]; k < past; k++) {
-            int col = b_cols[k];
-            unsigned number = number_of_column(n, col);
-            to.cols[number] = col;
-            to.sums[number] += mul(factor, AT(const value, p->b.values)[k]);
+/* It lists each slot as it is first taken, and may write one place past them. */
+SPECIALISED void sum_products(struct spgemm p, k_int row, struct table t, enum row_kind kind,
+                              unsigned *slots) {
+    EACH_PRODUCT(p, row, i, k) {
+        unsigned slot = slot_for(&t, kind, AT(const int, p.b.indices.at)[k]);
+        value product = mul(AT(const value, p.a.values)[i], AT(const value, p.b.values)[k]);
+        value *sum = (value *)t.sums + slot;
+        if (kind == REGULAR && t.marks[slot] == t.mark) {
+            *sum += product;
+            continue;
         }
+        *sum = kind == REGULAR ? product : *sum + product;
+        *slots = slot;
+        slots += take_slot(&t, slot) || kind == REGULAR;
     }
 }
 
@@ -36,26 +30,25 @@ static void spgemm_share(const void *job, struct share share) {
     for (k_int row = rows.first; row < rows.end; row++)
         longest =
             offsets[row + 1] - offsets[row] > longest ? offsets[row + 1] - offsets[row] : longest;
-    value *sums = calloc((size_t)longest, sizeof(value) + 2 * sizeof(struct keyed) + sizeof(int));
-    struct numbering n = {0};
-    size_t ordered = 0;
-    for (; sums && rows.first < rows.end; rows.first++) {
-        struct keyed *order = (struct keyed *)(sums + longest);
-        struct row_sums row = {sums, (int *)(order + 2 * (size_t)longest)};
+    struct keyed *room = calloc((size_t)longest + 1, 2 * sizeof(struct keyed) + sizeof(unsigned));
+    struct table t = {0};
+    struct row_slots row = {.order = room};
+    for (; room && rows.first < rows.end && begin_row(&t, &p, rows.first, sizeof(value));
+         rows.first++) {
         int start = offsets[rows.first];
-        size_t count = (size_t)(offsets[rows.first + 1] - start);
-        if (!begin_row(&n, (k_int)count, p.cols))
-            break;
-        sum_products(&p, rows.first, &n, row);
-        csl_host_order_row(row.cols, count, ordered, order, AT(int, p.c.indices.at) + start);
-        ordered = count;
+        size_t count = row.count = (size_t)(offsets[rows.first + 1] - start);
+        note_length(&t, (int)count);
+        value *sums = t.sums;
+        row.slots = (unsigned *)(room + 2 * (size_t)longest);
+        BY_KIND(sum_products, p, rows.first, t, row.slots);
+        const struct keyed *order = csl_host_order_row(&t, &row, AT(int, p.c.indices.at) + start);
         for (size_t i = 0; i < count; i++) {
-            (AT(value, p.c.values) + start)[i] = mul(alpha, sums[order[i].position]);
-            sums[order[i].position] = 0;
+            (AT(value, p.c.values) + start)[i] = mul(alpha, sums[order[i].key]);
+            sums[order[i].key] = 0;
         }
     }
     if (rows.first < rows.end)
         *p.failure = NV_CUSPARSE_STATUS_ALLOC_FAILED;
-    free(sums);
-    free(n.slots);
+    free(room);
+    free(t.sums);
 }

@@ -1,5 +1,6 @@
 /* Arithmetic in one type. The file that includes this folder's headers defines TYPE, and the types
- * `stored`, `value` to compute in, and `real` for a part of that. */
+ * `stored`, `value` to compute in, and `real` for a part of that. For a type that the CPU has
+ * vectors of, it also defines their PACK_BYTES. */
 #ifndef CSL_HOST_VALUE_H
 #define CSL_HOST_VALUE_H
 
@@ -71,6 +72,22 @@ static inline struct k_product matrix_of_batch(const struct k_product *product, 
     return a;
 }
 
+/* CSR whose arrays start early, so that offsets and indices can be used with their base. */
+SPECIALISED struct k_rows unbased(struct k_rows a) {
+    a.indices = indices_from(a.indices, -a.base);
+    a.values = along(a.values, a.map ? 0 : -a.base, SIZE);
+    a.map = along(a.map, a.map ? -a.base : 0, sizeof(int));
+    return a;
+}
+
+/* The CPU's own prefetching alone leaves much of the memory's speed unused. */
+enum { STREAM_AHEAD = 256 };
+
+SPECIALISED void fetch_entries(const struct k_rows *a, k_int i) {
+    __builtin_prefetch(AT(void, along(a->values, i, SIZE)));
+    __builtin_prefetch(AT(void, indices_from(a->indices, i).at));
+}
+
 /* What becomes of a sum. Only half precision may have a result of another type, f32. */
 struct blend {
     value alpha, beta;
@@ -93,9 +110,62 @@ SPECIALISED void blend_into(k_address at, struct blend blend, value sum) {
 }
 
 /* Asks for a loop of constant length to be written out, so that its array stays in registers. */
+#ifdef __clang__
+#define IN_REGISTERS _Pragma("unroll")
+#else
 #define IN_REGISTERS _Pragma("GCC unroll 32")
+#endif
 
-/* As many values as eight vector registers of 16 bytes hold. */
-enum { STRIP = 128 / sizeof(value) };
+/* The values that one instruction takes. They lie side by side in memory. */
+#ifdef PACK_BYTES
+typedef value pack __attribute__((vector_size(PACK_BYTES), aligned(sizeof(value))));
+#define MUL_PACK(one, other) ((one) * (other))
+#define GET_PACK(at) (*AT(const pack, at))
+#define PUT_PACK(at, values) (*AT(pack, at) = (values))
+#else
+typedef value pack;
+#define MUL_PACK mul
+#define GET_PACK get
+#define PUT_PACK put
+#endif
+
+/* A strip of sums fills half of the registers. */
+enum {
+    IN_PACK = sizeof(pack) / sizeof(value),
+    PACKS = sizeof(value) > sizeof(real) ? 4 : 8,
+    STRIP = PACKS * IN_PACK
+};
+
+#define PACK_STEP (IN_PACK * SIZE)
+
+union strip {
+    pack packs[PACKS];
+    value values[STRIP];
+};
+
+/* The same as blend_into for the first values of a strip, to places that are `step` apart. */
+SPECIALISED void blend_strip(k_address at, k_int step, struct blend blend, const pack *sums,
+                             int packs) {
+    if (IN_PACK > 1 && step == SIZE) {
+        IN_REGISTERS for (int i = 0; i < packs; i++) {
+            k_address to = along(at, i, PACK_STEP);
+            pack result = MUL_PACK(blend.alpha, sums[i]);
+            PUT_PACK(to, blend.reads ? result + MUL_PACK(blend.beta, GET_PACK(to)) : result);
+        }
+        return;
+    }
+    union strip strip;
+    IN_REGISTERS for (int i = 0; i < packs; i++) strip.packs[i] = sums[i];
+    for (int i = 0; i < packs * IN_PACK; i++)
+        blend_into(along(at, i, step), blend, strip.values[i]);
+}
+
+/* Adds up the values of some packs. */
+SPECIALISED value total_of(const pack *sums, int packs) {
+    union strip strip = {{sums[0]}};
+    IN_REGISTERS for (int i = 1; i < packs; i++) strip.packs[0] += sums[i];
+    IN_REGISTERS for (int i = 1; i < IN_PACK; i++) strip.values[0] += strip.values[i];
+    return strip.values[0];
+}
 
 #endif

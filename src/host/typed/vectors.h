@@ -1,120 +1,138 @@
-/* Operations on vectors, dense or through indices. Sums are kept in f64. */
+/* Operations on vectors, dense or through indices. Where the elements lie side by side, the usual
+ * operations first take as many whole packs as there are. */
 #include "host/typed/value.h"
+#include <string.h>
 
-SPECIALISED k_address element_at(struct vector v, k_int i) {
+static inline k_address element_at(struct vector v, k_int i) {
     return along(v.at, v.indices.at ? index_at(v.indices, i) : i, v.step);
 }
 
-SPECIALISED void update_element(const struct vector_job *v, enum vector_operation operation,
-                                value alpha, value beta, k_int i) {
-    k_address x = element_at(v->x, i);
-    k_address y = element_at(v->y, i);
-    stored old = *AT(const stored, x);
-    value of_x = get(x);
-    switch (operation) {
-    case AXPY: put(y, get(y) + mul(alpha, of_x)); break;
-    case SCALE: put(x, mul(alpha, of_x)); break;
-    case BLEND: put(x, alpha == 0 ? 0 : mul(alpha, of_x)); break;
-    case MULTIPLY: put(element_at(v->z, i), mul(of_x, get(y))); break;
-    case ROTATE:
-        put(x, mul(alpha, of_x) + mul(beta, get(y)));
-        put(y, mul(alpha, get(y)) - mul(beta, of_x));
-        break;
-    case SWAP: *AT(stored, x) = *AT(const stored, y); /* fall through */
-    default: *AT(stored, y) = old;
+static bool is_packed(const struct vector_job *v) {
+    return v->x.step == SIZE && !v->x.indices.at && !v->y.indices.at &&
+           (!v->y.at || v->y.step == SIZE) && (!v->z.at || v->z.step == SIZE);
+}
+
+#define PACK_OF(at, i) GET_PACK(along(at, i, SIZE))
+
+/* Gives the first element that is left. */
+SPECIALISED k_int update_packs(struct vector_job v, enum vector_operation operation, value alpha,
+                               struct span span) {
+    k_int i = span.first;
+    _Pragma("GCC unroll 2") for (; i + IN_PACK <= span.end; i += IN_PACK) {
+        if (operation == AXPY)
+            PUT_PACK(along(v.y.at, i, SIZE),
+                     PACK_OF(v.y.at, i) + MUL_PACK(alpha, PACK_OF(v.x.at, i)));
+        else if (operation == MULTIPLY)
+            PUT_PACK(along(v.z.at, i, SIZE), MUL_PACK(PACK_OF(v.x.at, i), PACK_OF(v.y.at, i)));
+        else
+            PUT_PACK(along(v.x.at, i, SIZE), MUL_PACK(alpha, PACK_OF(v.x.at, i)));
+    }
+    return i;
+}
+
+SPECIALISED void update_elements(struct vector_job v, enum vector_operation operation, value alpha,
+                                 struct span span) {
+    value beta = value_of(v.beta);
+    if (is_packed(&v) && (operation == AXPY || operation == MULTIPLY || operation == SCALE))
+        span.first = update_packs(v, operation, alpha, span);
+    for (k_int i = span.first; i < span.end; i++) {
+        k_address x = element_at(v.x, i);
+        k_address y = element_at(v.y, i);
+        stored bits = *AT(const stored, x);
+        value of_x = get(x);
+        switch (operation) {
+        case AXPY: put(y, get(y) + mul(alpha, of_x)); break;
+        case SCALE: put(x, mul(alpha, of_x)); break;
+        case MULTIPLY: put(element_at(v.z, i), mul(of_x, get(y))); break;
+        case ROTATE:
+            put(x, mul(alpha, of_x) + mul(beta, get(y)));
+            put(y, mul(alpha, get(y)) - mul(beta, of_x));
+            break;
+        case SWAP: *AT(stored, x) = *AT(const stored, y); /* fall through */
+        default: *AT(stored, y) = bits;
+        }
     }
 }
 
-SPECIALISED void update(const struct vector_job *v, enum vector_operation operation,
-                        struct span span) {
+static void update(const struct vector_job *v, struct span span) {
     value alpha = value_of(v->alpha);
-    value beta = value_of(v->beta);
-    if ((operation == AXPY && alpha == 0) || (operation == BLEND && alpha == 1))
-        return;
-    for (k_int i = span.first; i < span.end; i++)
-        update_element(v, operation, alpha, beta, i);
+    void *x = AT(void, element_at(v->x, span.first));
+    size_t bytes = (size_t)((span.end - span.first) * SIZE);
+    if (v->operation == BLEND && alpha == 0)
+        memset(x, 0, bytes);
+    else if (v->operation == COPY && is_packed(v))
+        memcpy(AT(void, element_at(v->y, span.first)), x, bytes);
+    else if (v->operation == COPY)
+        update_elements(*v, COPY, alpha, span);
+    else if (v->operation == SWAP)
+        update_elements(*v, SWAP, alpha, span);
+    else if (v->operation == MULTIPLY)
+        update_elements(*v, MULTIPLY, alpha, span);
+    else if (v->operation == ROTATE)
+        update_elements(*v, ROTATE, alpha, span);
+    else if (v->operation == AXPY && alpha != 0)
+        update_elements(*v, AXPY, alpha, span);
+    else if (v->operation != AXPY && alpha != 1)
+        update_elements(*v, SCALE, alpha, span);
 }
 
-SPECIALISED struct number widened(struct vector v, k_int i) {
-    value element = get(element_at(v, i));
-    return (struct number){real_part(element), imaginary_part(element)};
+static inline struct number widened(value v) {
+    return (struct number){real_part(v), imaginary_part(v)};
 }
 
 SPECIALISED struct number term_of(const struct vector_job *v, enum vector_operation operation,
                                   k_int i) {
-    struct number x = widened(v->x, i);
-    if (operation == DOT || operation == CONJUGATE_DOT) {
-        x.imag = operation == DOT ? x.imag : -x.imag;
-        return times(x, TYPE, widened(v->y, i));
-    }
-    double re =
-        operation == SQUARES ? (x.real * v->scale) * (x.real * v->scale) : __builtin_fabs(x.real);
-    double im =
-        operation == SQUARES ? (x.imag * v->scale) * (x.imag * v->scale) : __builtin_fabs(x.imag);
-    return (struct number){is_complex(TYPE) ? re + im : re};
+    struct number x = widened(conjugate_if(operation == CONJUGATE_DOT, get(element_at(v->x, i))));
+    if (operation == DOT || operation == CONJUGATE_DOT)
+        return times(x, TYPE, widened(get(element_at(v->y, i))));
+    if (operation != SQUARES)
+        return (struct number){__builtin_fabs(x.real) + __builtin_fabs(x.imag)};
+    x = (struct number){x.real * v->scale, x.imag * v->scale};
+    return (struct number){x.real * x.real + x.imag * x.imag};
 }
 
-SPECIALISED struct number sum_terms(const struct vector_job *v, enum vector_operation operation,
-                                    struct span span) {
-    enum { LANES = 8 };
-    double re[LANES] = {0};
-    double im[LANES] = {0};
+/* The sum of x y over whole packs. It moves to f64 often enough for a long one to stay precise. */
+static double dot_packs(k_address x, k_address y, struct span *span) {
+    double total = 0;
+    while (span->first + IN_PACK <= span->end) {
+        pack sums[PACKS] = {0};
+        k_int i = span->first;
+        k_int end = smaller(span->end, i + (k_int)64 * STRIP);
+        for (; i + STRIP <= end; i += STRIP)
+            IN_REGISTERS for (k_int k = 0; k < PACKS; k++) sums[k] +=
+                MUL_PACK(PACK_OF(x, i + k * IN_PACK), PACK_OF(y, i + k * IN_PACK));
+        for (; i + IN_PACK <= end; i += IN_PACK)
+            sums[0] += MUL_PACK(PACK_OF(x, i), PACK_OF(y, i));
+        total += real_part(total_of(sums, PACKS));
+        span->first = i;
+    }
+    return total;
+}
+
+static struct number sum_terms(struct vector_job v, struct span span) {
     struct number sum = {0};
-    k_int i = span.first;
-    for (; i + LANES <= span.end; i += LANES) {
-        IN_REGISTERS for (int lane = 0; lane < LANES; lane++) {
-            struct number term = term_of(v, operation, i + lane);
-            re[lane] += term.real;
-            im[lane] += term.imag;
-        }
-    }
-    for (; i < span.end; i++)
-        sum = plus(sum, term_of(v, operation, i));
-    IN_REGISTERS for (int lane = 0; lane < LANES; lane++) sum =
-        plus(sum, (struct number){re[lane], im[lane]});
-    return (struct number){sum.real, is_complex(TYPE) ? sum.imag : 0};
+    if (IN_PACK > 1 && is_packed(&v) && (v.y.at || (v.operation == SQUARES && v.scale == 1)))
+        sum.real = dot_packs(v.x.at, v.y.at ? v.y.at : v.x.at, &span);
+    for (k_int i = span.first; i < span.end; i++)
+        sum = plus(sum, term_of(&v, v.operation, i));
+    return sum;
 }
 
-static struct number largest(const struct vector_job *v, struct span span) {
+static struct number largest(struct vector_job v, struct span span) {
     struct number best = {-1, (double)span.first};
     for (k_int i = span.first; i < span.end; i++) {
-        double magnitude = (real)term_of(v, MAGNITUDES, i).real;
+        double magnitude = (real)term_of(&v, MAGNITUDES, i).real;
         if (magnitude > best.real)
             best = (struct number){magnitude, (double)i};
     }
     return best;
 }
 
-SPECIALISED void operate(const struct vector_job *v, struct share share) {
-    struct span span = span_of(share, v->count);
-    switch (v->operation) {
-    case AXPY: update(v, AXPY, span); break;
-    case SCALE: update(v, SCALE, span); break;
-    case BLEND: update(v, BLEND, span); break;
-    case COPY: update(v, COPY, span); break;
-    case SWAP: update(v, SWAP, span); break;
-    case MULTIPLY: update(v, MULTIPLY, span); break;
-    case ROTATE: update(v, ROTATE, span); break;
-    case DOT: v->parts[share.part] = sum_terms(v, DOT, span); break;
-    case CONJUGATE_DOT: v->parts[share.part] = sum_terms(v, CONJUGATE_DOT, span); break;
-    case SQUARES: v->parts[share.part] = sum_terms(v, SQUARES, span); break;
-    default: v->parts[share.part] = sum_terms(v, MAGNITUDES, span);
-    }
-}
-
-static bool is_contiguous(struct vector v) {
-    return !v.at || (v.step == SIZE && !v.indices.at);
-}
-
 static void vector_share(const void *job, struct share share) {
-    struct vector_job v = *(const struct vector_job *)job;
-    if (v.operation == LARGEST) {
-        v.parts[share.part] = largest(job, span_of(share, v.count));
-    } else if (TYPE > K_BF16 && is_contiguous(v.x) && is_contiguous(v.y) && is_contiguous(v.z)) {
-        v.x.step = v.y.step = v.z.step = SIZE;
-        v.x.indices.at = v.y.indices.at = v.z.indices.at = 0;
-        operate(&v, share);
-    } else {
-        operate(&v, share);
-    }
+    const struct vector_job *v = job;
+    struct span span = span_of(share, v->count);
+    if (v->parts)
+        v->parts[share.part] = (v->operation == LARGEST ? largest : sum_terms)(*v, span);
+    else if (span.first < span.end)
+        update(v, span);
 }

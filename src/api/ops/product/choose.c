@@ -34,10 +34,15 @@ static const char *merit_of_cusparse(const struct csl_facts *t, bool affords_row
     return needs_rows && !affords_rows ? "it needs no converted copy" : NULL;
 }
 
+/* A CPU scatters one column faster than it reads A's values through an index. */
+static bool gains_from_rows(const struct csl_facts *t) {
+    return t->capability || t->steady || t->c.cols > 1;
+}
+
 struct csl_recipe csl_choose(const struct csl_facts *t) {
     size_t budget = t->algorithm ? 0 : t->budget;
     bool affords_rows = t->lasting && !t->unchecked && csl_can_copy(&t->a, t->stored) &&
-                        structure_bytes(t) <= budget;
+                        structure_bytes(t) <= budget && gains_from_rows(t);
     const char *merit = merit_of_cusparse(t, affords_rows);
     const char *why = t->repeatable ? "the options ask for repeatable results" : csl_objection(t);
     if (merit && !why)

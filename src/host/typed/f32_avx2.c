@@ -1,0 +1,9 @@
+#include "host/arithmetic.h"
+
+#define TYPE K_F32
+#define PACK_BYTES 32
+typedef float real, value, stored;
+
+#include "host/typed/standard.h"
+
+const struct arithmetic csl_host_f32_avx2 = {STANDARD_ARITHMETIC};
