@@ -36,6 +36,6 @@ if have_direct
       link_with: bench_support, kwargs: on_gpu),
     executable('first-call', 'first_call.c', link_with: bench_support, kwargs: on_gpu),
     executable('operations', 'operations.c', 'operations_guest.c', 'operations_making.c',
-      'operations_repeated.c', 'operations_solver.c', cg_on_gpu, link_with: bench_support, kwargs: on_gpu),
+      'operations_repeated.c', 'operations_solver.c', cg_solver, link_with: bench_support, kwargs: on_gpu),
   ])
 endif

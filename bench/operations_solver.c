@@ -101,7 +101,15 @@ static int solve_directly(const struct bench *b, double *x) {
     return (int)cublasDestroy(s.dense);
 }
 
-PAIR(solver, solve_directly(b, b->workspace), solve_on_gpu(b->descriptor, b->operand) != ITERATIONS)
+static bool solve_by_example(const struct bench *b) {
+    csl_context *context;
+    bool failed = csl_context_create(NULL, &context) ||
+                  solve(context, b->descriptor, b->operand) != ITERATIONS;
+    csl_release(context);
+    return failed;
+}
+
+PAIR(solver, solve_directly(b, b->workspace), solve_by_example(b))
 
 void compare_solver(struct bench *b) {
     struct system system = system_of(b);

@@ -1,7 +1,7 @@
-cg_on_gpu = files('cg/gpu.c')
+cg_solver = files('cg/cg.c')
 examples = {
   'spmv': executable('spmv', 'spmv.c', dependencies: loader_static_dep),
-  'cg': executable('conjugate-gradient', 'cg/main.c', 'cg/cpu.c', cg_on_gpu,
+  'cg': executable('conjugate-gradient', 'cg/main.c', cg_solver,
     dependencies: loader_static_dep),
   'paths': executable('shortest-paths', 'shortest_paths.c', dependencies: loader_static_dep),
   'plugin': shared_module('plugin', 'plugin/plugin.c', name_prefix: '',

@@ -4,13 +4,14 @@ test_base = declare_dependency(
 )
 failing_malloc = declare_dependency(
   sources: files('support/failing_malloc.c'),
-  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=strdup,--wrap=asprintf,--wrap=free',
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=posix_memalign,--wrap=strdup,--wrap=asprintf,--wrap=free',
 )
 
 subdir('fakes')
 subdir('loader')
 subdir('api')
 subdir('gpu')
+subdir('host')
 
 # These build and run programs of their own.
 if not meson.is_cross_build()

@@ -1,8 +1,8 @@
-/* Conjugate gradients with an IC(0) preconditioner, on the GPU or on the CPU. */
+/* Conjugate gradients with an IC(0) preconditioner, on whichever device the context has. */
 #ifndef CG_H
 #define CG_H
 
-#include <stdbool.h>
+#include <csl/csl.h>
 
 /* A x = b, for a symmetric positive definite A in sorted CSR. */
 struct system {
@@ -13,9 +13,8 @@ struct system {
     int most_iterations;
 };
 
-/* Each fills x, and returns the number of iterations. On failure the first gives -1, and
- * csl_last_error() says why. */
-int solve_on_gpu(const struct system *system, double *x);
-int solve_on_cpu(const struct system *system, double *x);
+/* Fills x, and returns the number of iterations. On failure that is -1, and csl_last_error() says
+ * why. */
+int solve(csl_context *context, const struct system *system, double *x);
 
 #endif

@@ -1,7 +1,6 @@
 /* Solves Poisson's equation on a grid, for a right-hand side whose solution is all ones. */
 #include "cg.h"
 
-#include <csl/status.h>
 #include <stdio.h>
 
 enum { SIDE = 100, SIZE = SIDE * SIDE };
@@ -31,13 +30,20 @@ static void assemble(void) {
 int main(void) {
     assemble();
     const struct system system = {SIZE, offsets, columns, values, b, 1e-9, 1000};
-    const char *where = "GPU";
-    int iterations = solve_on_gpu(&system, x);
+    csl_context *context;
+    int iterations = -1;
+    if (csl_context_create(&(csl_context_options){.device = CSL_DEVICE_ANY}, &context) == CSL_OK)
+        iterations = solve(context, &system, x);
+    const char *why_not_gpu = csl_context_why_not_gpu(context, NULL);
+    const char *where = why_not_gpu ? "CPU" : "GPU";
+    if (why_not_gpu)
+        printf("No GPU is used, since %s\n", why_not_gpu);
+    csl_release(context);
     if (iterations < 0) {
-        printf("The GPU path is off: %s\n", csl_last_error());
-        where = "CPU";
-        iterations = solve_on_cpu(&system, x);
+        fprintf(stderr, "%s\n", csl_last_error());
+        return 1;
     }
+
     bool right = true;
     for (int i = 0; i < SIZE; i++)
         right = right && x[i] > 1 - 1e-7 && x[i] < 1 + 1e-7;

@@ -112,7 +112,12 @@ static int create_handle(void **handle) {
     return csl_host_create_handle(handle) ? NV_CUBLAS_STATUS_ALLOC_FAILED : 0;
 }
 
+static const char *explain(int code) {
+    return "out of host memory";
+}
+
 const struct csl_provided csl_host_blas[] = {
+    {CSL_ID_cublasGetStatusString, (csl_function)explain},
     PROVIDES(cublasCreate_v2, create_handle),
     PROVIDES(cublasDestroy_v2, csl_host_destroy),
     PROVIDES(cublasSetStream_v2, csl_host_set_stream),

@@ -28,5 +28,6 @@ foreach name, extra : {
   test(name, program, env: on_fakes, depends: fake_files, suite: 'api', timeout: 300)
   if name.startswith('bad_') or name == 'conversions'
     test(name + '_on_the_gpu', program, suite: 'gpu', is_parallel: false)
+    test(name + '_on_the_host', program, suite: 'host', env: {'CSL_TEST_HOST': 'own'})
   endif
 endforeach

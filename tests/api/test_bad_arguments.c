@@ -6,15 +6,26 @@
 
 #define REFUSED(call, words) assert_refused(call, CSL_ERR_ARGUMENT, words)
 
+/* The host has one kind of memory, and does not know where an array ends. */
+TEST(pointers_of_the_wrong_kind) {
+    if (on_host())
+        skip();
+    double host[4] = {0};
+    csl_buffer *buffer;
+    csl_buffer *four = DOUBLES(1, 2, 3, 4);
+    void *device = csl_buffer_raw(four);
+    REFUSED(csl_buffer_borrow(gpu, host, CSL_F64, 4, NULL, &buffer), "not device memory");
+    REFUSED(csl_buffer_borrow(gpu, device, CSL_F64, 5, NULL, &buffer), "ends before");
+    REFUSED(csl_buffer_upload(gpu, four, csl_array_of(CSL_F64, device, 4)), "is device memory");
+}
+
 TEST(pointers_and_arrays) {
     double host[4] = {0};
     csl_buffer *buffer;
     csl_buffer *four = DOUBLES(1, 2, 3, 4);
     char *device = csl_buffer_raw(four);
-    REFUSED(csl_buffer_borrow(gpu, host, CSL_F64, 4, NULL, &buffer), "not device memory");
     REFUSED(csl_buffer_borrow(gpu, NULL, CSL_F64, 4, NULL, &buffer), "not device memory");
     REFUSED(csl_buffer_borrow(gpu, device + 4, CSL_F64, 1, NULL, &buffer), "not aligned");
-    REFUSED(csl_buffer_borrow(gpu, device, CSL_F64, 5, NULL, &buffer), "ends before");
     REFUSED(csl_buffer_create(gpu, CSL_C64, INT64_MAX / 2, &buffer), "overflows");
     REFUSED(csl_buffer_create(gpu, CSL_F32, -1, &buffer), "negative");
     REFUSED(csl_buffer_create(gpu, (csl_type)0, 1, &buffer), "no csl_type");
@@ -24,7 +35,6 @@ TEST(pointers_and_arrays) {
     REFUSED(csl_buffer_upload(gpu, four, ARRAY_OF(float, 1, 2, 3, 4)),
             "array is 4 f32, but buffer is 4 f64");
     REFUSED(csl_buffer_download(gpu, four, CSL_ARRAY(host, 3)), "array is 3 f64");
-    REFUSED(csl_buffer_upload(gpu, four, csl_array_of(CSL_F64, device, 4)), "is device memory");
     REFUSED(csl_buffer_copy(gpu, four, four), "to overlaps from");
 }
 
@@ -117,5 +127,5 @@ TEST(a_context_is_refused_after_fork) {
     assert_int_equal(WEXITSTATUS(status), CSL_ERR_FORKED);
 }
 
-RUN_FIXTURES(F(pointers_and_arrays), F(dense_layouts), F(products), F(scalars), F(blas),
-             F(a_context_is_refused_after_fork))
+RUN_FIXTURES(F(pointers_of_the_wrong_kind), F(pointers_and_arrays), F(dense_layouts), F(products),
+             F(scalars), F(blas), F(a_context_is_refused_after_fork))

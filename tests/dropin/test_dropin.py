@@ -141,6 +141,14 @@ class Dropin(Case):
             self.assertIn(words, run(report, "check", env=env | change).stdout)
 
     @with_headers
+    def test_the_loader_and_a_drop_in_link_nothing_of_the_host_device(self):
+        flags = ["-isystem", CUDA_INCLUDE, INCLUDE, HERE / "spmv.c"]
+        ours = self.compile("ours", *flags, DROPINS[0], *STATIC_LOADER)
+        self.assertIn("csl_host_", run("nm", BUILD / "examples/spmv").stdout)
+        for program in [ours, BUILD / "tools/probe/cusparse-probe"]:
+            self.assertNotIn("csl_host_", run("nm", program).stdout)
+
+    @with_headers
     @unittest.skipIf(SANITIZE, "instrumented")
     def test_a_stripped_program_grows_by_at_most_64_kb(self):
         flags = ["-s", "-Wl,--gc-sections", "-isystem", CUDA_INCLUDE, INCLUDE, HERE / "spmv.c"]

@@ -15,23 +15,3 @@ foreach name : [
   test(name, program, suite: 'gpu', timeout: 900, is_parallel: false)
   sweeps += {name: program}
 endforeach
-
-# The same cases on the fakes test our own logic, with the general kernel's host build in place of
-# every kernel of ours. Those that cuSPARSE would compute are skipped.
-on_the_host = on_fakes
-on_the_host.set('FAKE_REFUSES_PRODUCTS', '1')
-on_the_host.set('FAKE_LAZY', '1')
-foreach name, filters : {
-  'products': ['sp*', 'very*', 'batches*'],
-  'plans': ['each_choice*', 'plans*'],
-  'row_shapes': ['*'],
-  'sequences': ['*'],
-  'special_values': ['p*', 'conversions'],
-}
-  foreach filter : filters
-    filtered = on_the_host
-    filtered.set('CSL_TEST', filter)
-    test('@0@ @1@ on the host'.format(name, filter), sweeps[name], env: filtered,
-      depends: fake_files, suite: 'host', timeout: 900)
-  endforeach
-endforeach

@@ -161,7 +161,9 @@ void sweep(void (*run_case)(void), int count) {
     assert_ptr_not_equal(progress, MAP_FAILED);
     printed = memfd_create("stderr", 0);
     if (count > 1)
-        count = (count * setting("CSL_SWEEP_PERCENT", 100) + 99) / 100;
+        count =
+            (count * setting("CSL_SWEEP_PERCENT", 100) * setting("CSL_SWEEP_SHARE", 100) + 9999) /
+            10000;
     progress->number = setting("CSL_SWEEP_CASE", 0);
     int end = getenv("CSL_SWEEP_CASE") ? progress->number + 1 : count;
     for (int restarts = 0; progress->number < end && restarts < MOST_RESTARTS; restarts++) {
@@ -190,6 +192,8 @@ void sweep(void (*run_case)(void), int count) {
 void require_gpu(void) {
     if (getenv("CSL_TEST"))
         cmocka_set_test_filter(getenv("CSL_TEST"));
+    if (getenv("CSL_TEST_SKIP"))
+        cmocka_set_skip_filter(getenv("CSL_TEST_SKIP"));
     if (on_host())
         return;
     if (fork() == 0)

@@ -8,8 +8,8 @@
 
 extern csl_context *gpu;
 
-/* Fails the cmocka test if any case fails. CSL_SWEEP_PERCENT scales counts above 1, and
- * CSL_SWEEP_CASE runs one case alone. */
+/* Fails the cmocka test if any case fails. CSL_SWEEP_PERCENT and CSL_SWEEP_SHARE, which is for the
+ * build, each scale counts above 1. CSL_SWEEP_CASE runs one case alone. */
 void sweep(void (*run_case)(void), int count);
 
 /* Defines a cmocka test; the case's body follows. */

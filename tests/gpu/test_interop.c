@@ -40,6 +40,33 @@ SWEEP(the_current_cuda_context_is_left_alone, 1) {
     EXPECT(!current_context());
 }
 
+SWEEP(the_host_works_beside_a_gpu_and_refuses_its_memory, 1) {
+    csl_context *any;
+    csl_context *host;
+    csl_buffer *on_gpu;
+    csl_buffer *buffer;
+    void *readable[2] = {0};
+    void *plain = NULL;
+    MUST(csl_context_create(&(csl_context_options){CSL_DEVICE_ANY}, &any) ||
+         csl_context_create(&(csl_context_options){CSL_DEVICE_HOST}, &host));
+    EXPECT(csl_context_device(keep(any)) == 0 && multiplies(keep(host)) && multiplies(any));
+    MUST(csl_buffer_create(any, CSL_F64, 8, &on_gpu));
+    MUST_FAIL(csl_buffer_zero(host, keep(on_gpu)), CSL_ERR_ARGUMENT, "is on device 0");
+    DRIVER(cuMemAlloc_v2, WORD(&plain), 64);
+    MUST_FAIL(csl_buffer_borrow(host, plain, CSL_F64, 8, NULL, &buffer), CSL_ERR_ARGUMENT,
+              "device");
+    MUST_FAIL(csl_buffer_borrow(host, csl_buffer_raw(on_gpu), CSL_F64, 8, NULL, &buffer),
+              CSL_ERR_ARGUMENT, "device");
+    DRIVER(cuMemAllocHost_v2, WORD(&readable[0]), 64);
+    DRIVER(cuMemAllocManaged, WORD(&readable[1]), 64, 1);
+    for (size_t i = 0; i < COUNT(readable); i++) {
+        *(double *)readable[i] = 1;
+        MUST(csl_buffer_borrow(host, readable[i], CSL_F64, 8, NULL, &buffer) ||
+             csl_buffer_zero(host, keep(buffer)));
+        EXPECT(*(double *)readable[i] == 0);
+    }
+}
+
 SWEEP(borrowed_pointers_are_checked_with_the_driver, 1) {
     char *device = NULL;
     char *pooled = NULL;
@@ -224,7 +251,8 @@ SWEEP(a_kernel_is_loaded_under_capture, 1) {
     expect_dense(Y, &(struct host){1, 1, (number[]){19}});
 }
 
-GPU_TESTS(T(a_virtual_range_is_borrowed_only_where_it_is_mapped),
+GPU_TESTS(T(the_host_works_beside_a_gpu_and_refuses_its_memory),
+          T(a_virtual_range_is_borrowed_only_where_it_is_mapped),
           T(an_adopted_cublas_handle_keeps_its_settings_and_our_precision),
           T(a_kernel_is_loaded_under_capture), T(the_current_cuda_context_is_left_alone),
           T(borrowed_pointers_are_checked_with_the_driver),

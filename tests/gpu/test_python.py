@@ -98,7 +98,7 @@ class OnTheGpu(Case):
 
     def test_the_examples_are_right(self):
         for name, words in {
-            "spmv": "which is right",
+            "spmv": "which is right\nComputed on GPU 0",
             "conjugate-gradient": "Solved on the GPU",
             "shortest-paths": "\nright",
         }.items():

@@ -41,11 +41,17 @@ class Ptx(Case):
     def test_no_array_is_left_in_local_memory(self):
         self.assertEqual([m.split("(")[0] for m in MODULES if ".local" in m], [])
 
-    def test_a_stripped_static_spmv_program_is_under_500_kb(self):
+    def test_a_stripped_static_spmv_program_is_under_500_kb_and_300_for_the_host_device(self):
         if SANITIZE:
             self.skipTest("sanitizers add to the size")
-        program = self.compile("spmv", "-s", SOURCE / "examples/spmv.c", *STATIC_LOADER)
-        self.assertLess(program.stat().st_size, 500_000)
+        sources = [SOURCE / "examples/spmv.c"]
+        whole = self.compile("whole", "-s", *sources, *STATIC_LOADER).stat().st_size
+        # With these defined, the linker takes none of its files.
+        sources += [f"-Wl,--defsym=csl_host_{name}=main" for name in ["library", "space", "memory"]]
+        rest = self.compile("rest", "-s", *sources, *STATIC_LOADER).stat().st_size
+        print(f"{rest} bytes, and {whole - rest} for the host device")
+        self.assertLess(rest, 500_000)
+        self.assertIn(whole - rest, range(1, 300_000))
 
 
 if __name__ == "__main__":

@@ -53,7 +53,24 @@ EXPORTED int plugin_leave_objects(void) {
 
 EXPORTED int version_in_constructor;
 
+static void use_the_host_device(void) {
+    csl_context *host;
+    csl_blas *blas;
+    csl_dnvec *v;
+    csl_scalar norm;
+    if (csl_context_create(&(csl_context_options){CSL_DEVICE_ANY}, &host) ||
+        csl_blas_create(host, NULL, &blas) ||
+        csl_dnvec_from_host(host, CSL_ARRAY(((double[]){3, 4}), 2), &v) ||
+        csl_blas_nrm2(blas, v, &norm, NULL) || norm.real != 5)
+        abort();
+    csl_release(v);
+    csl_release(blas);
+    csl_release(host);
+}
+
 __attribute__((constructor)) static void start(void) {
+    if (getenv("USE_THE_HOST_DEVICE"))
+        use_the_host_device();
     if (getenv("USE_IN_CONSTRUCTOR"))
         version_in_constructor = plugin_version(NULL);
 }

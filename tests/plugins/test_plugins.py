@@ -108,18 +108,24 @@ class Plugins(Case):
                 with self.subTest(name, filling=filling):
                     self.assertEqual(self.play("logger_at_exit", self.plugin, env=env), [1])
 
-    def test_the_examples_take_their_own_path_with_no_gpu(self):
+    def test_the_examples_say_why_they_use_no_gpu(self):
         examples = BUILD / "examples"
-        for command in [
-            [examples / "plugin-host", examples / "plugin.so"],
-            [examples / "spmv"],
-            [examples / "shortest-paths"],
-            [examples / "conjugate-gradient"],
+        off = "The GPU path is off: no NVIDIA driver"
+        for command, wanted in [
+            ([examples / "plugin-host", examples / "plugin.so"], off),
+            ([examples / "shortest-paths"], off),
+            ([examples / "spmv"], r"A x = \[2 9 27\].*\nComputed on the CPU, since no NVIDIA"),
+            ([examples / "conjugate-gradient"], "since no NVIDIA .*\nSolved on the CPU .*: right"),
         ]:
             self.assert_no_cuda_needed(command[-1])
-            output = run(*command, env=NO_CUDA).stdout
-            self.assertIn("The GPU path is off: no NVIDIA driver", output)
-        self.assertRegex(output, "Solved on the CPU .*: right")
+            self.assertRegex(run(*command, env=NO_CUDA).stdout, wanted)
+
+    def test_a_plugin_computes_on_the_host_and_leaves_nothing(self):
+        grown, descriptors = self.play(
+            "cycles", self.plugin, self.twin, env=FAKE | {"USE_THE_HOST_DEVICE": 1}
+        )
+        self.assertLess(grown, 16 * 1000)
+        self.assertEqual(descriptors, 0)
 
 
 if __name__ == "__main__":

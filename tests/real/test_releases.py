@@ -120,11 +120,11 @@ class Releases(Case):
         )
         self.assertEqual(chosen.stdout.strip(), str(real_library("wheel-12.4.1")))
 
-    def test_the_example_says_why_the_gpu_path_is_off(self):
+    def test_the_example_says_why_it_uses_no_gpu(self):
         result = run(
             BUILD / "examples/spmv", env=NO_GPU | {"CSL_CUSPARSE": release("wheel-12.9.1")}
         )
-        self.assertIn("The GPU path is off: no NVIDIA driver", result.stdout)
+        self.assertIn("Computed on the CPU, since no NVIDIA driver", result.stdout)
         self.assertEqual(result.stderr, "")
 
 

@@ -8,9 +8,11 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap chooses these names. */
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
+int __real_posix_memalign(void **memory, size_t alignment, size_t size);
 void __real_free(void *memory);
 void *__wrap_malloc(size_t size);
 void *__wrap_calloc(size_t count, size_t size);
+int __wrap_posix_memalign(void **memory, size_t alignment, size_t size);
 void __wrap_free(void *memory);
 char *__wrap_strdup(const char *text);
 int __wrap_asprintf(char **text, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -48,6 +50,10 @@ void *__wrap_malloc(size_t size) {
 
 void *__wrap_calloc(size_t count, size_t size) {
     return succeeds() ? __real_calloc(count, size) : NULL;
+}
+
+int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
+    return succeeds() ? __real_posix_memalign(memory, alignment, size) : ENOMEM;
 }
 
 char *__wrap_strdup(const char *text) {

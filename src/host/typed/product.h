@@ -62,7 +62,7 @@ SPECIALISED void multiply_rows(struct k_product a, struct blend blend, struct sp
 }
 
 SPECIALISED void multiply_vector(struct k_product a, struct blend blend, struct span rows) {
-    if (a.a.count > 12 * a.a.rows)
+    if (IS_TUNED && a.a.count > 12 * a.a.rows)
         multiply_rows(a, blend, rows, true);
     else
         multiply_rows(a, blend, rows, false);
@@ -134,15 +134,15 @@ SPECIALISED struct k_product as_csr(const struct k_product *product) {
     return a;
 }
 
+/* Whether there is a copy of the loop for it, if its indices are 32-bit. */
 static bool is_plain(const struct k_product *a) {
-    return !a->a.map && !(is_complex(TYPE) && (a->conjugate_a || a->conjugate_b));
+    return IS_TUNED && !a->a.map;
 }
 
 /* The same again for the compiler, and the width of the indices. */
 SPECIALISED struct k_product plain(struct k_product a, bool wide) {
     a.a.offsets.wide = a.a.indices.wide = wide;
     a.a.map = 0;
-    a.conjugate_a = a.conjugate_b = 0;
     return a;
 }
 
@@ -155,7 +155,7 @@ static void one_column(const struct k_product *product, struct blend blend, stru
     a.b.row_step = SIZE;
     if (a.a.indices.wide)
         multiply_vector(plain(a, true), blend, rows);
-    else if (blend.reads || TYPE <= K_BF16)
+    else if (blend.reads)
         multiply_vector(plain(a, false), blend, rows);
     else
         multiply_vector(plain(a, false), (struct blend){blend.alpha}, rows);
@@ -166,7 +166,7 @@ static void packed_columns(const struct k_product *product, struct blend blend, 
     struct k_product a = as_csr(product);
     if (packs == PACKS && is_plain(&a) && !a.a.indices.wide)
         multiply_packs(plain(a, false), blend, rows, PACKS);
-    else if (packs == PACKS)
+    else if (packs == PACKS || !IS_TUNED)
         multiply_packs(a, blend, rows, PACKS);
     else if (packs == 4)
         multiply_packs(a, blend, rows, 4);
@@ -192,7 +192,7 @@ static int multiply_columns(const struct k_product *a, struct blend blend, struc
     bool is_csr = a->a.layout == K_COMPRESSED;
     int packs = PACKS;
     while (packs && (k_int)packs * IN_PACK > cols)
-        packs /= 2;
+        packs = IS_TUNED ? packs / 2 : 0;
     if (is_csr && packs && cols > 1 && a->b.col_step == SIZE && !a->conjugate_b) {
         packed_columns(a, blend, rows, packs);
         return packs * IN_PACK;

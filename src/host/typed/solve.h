@@ -114,7 +114,7 @@ SPECIALISED void solve_vector(struct solve s, bool upper, bool unit) {
 
 static void solve_one(struct solve s) {
     if (s.a.indices.wide || s.a.base || s.b.row_step != SIZE || s.c.row_step != SIZE ||
-        (s.upper && s.unit) || is_complex(TYPE))
+        (s.upper && s.unit) || !IS_TUNED)
         solve_columns(s, 1);
     else if (s.unit)
         solve_vector(s, false, true);
@@ -132,7 +132,7 @@ static void solve_share(const void *job, struct share share) {
         struct solve s = *whole;
         s.b.at = along(s.b.at, col, s.b.col_step);
         s.c.at = along(s.c.at, col, s.c.col_step);
-        width = end - col >= SOLVED_AT_ONCE ? SOLVED_AT_ONCE : 1;
+        width = IS_TUNED && end - col >= SOLVED_AT_ONCE ? SOLVED_AT_ONCE : 1;
         if (width == 1)
             solve_one(s);
         else

@@ -45,11 +45,15 @@ static inline value get(k_address at) {
     return (union single){TYPE == K_F16 ? widen_f16(half) : widen_bf16(half)}.value;
 }
 
+__attribute__((noinline)) static void put_half(k_address at, real v) {
+    store_number(at, 0, TYPE, (struct number){v});
+}
+
 static inline void put(k_address at, value v) {
     if (TYPE > K_BF16)
         *AT(value, at) = v;
     else
-        store_number(at, 0, TYPE, (struct number){real_part(v)});
+        put_half(at, real_part(v));
 }
 
 static inline k_address along(k_address at, k_int steps, k_int step) {
@@ -127,6 +131,14 @@ typedef value pack;
 #define MUL_PACK mul
 #define GET_PACK get
 #define PUT_PACK put
+#endif
+
+/* Whether the loops get further copies for the usual cases. Every program carries them, so they are
+ * only for f32 and f64, and on x86-64 only with AVX2. */
+#if defined(PACK_BYTES) && (defined(__AVX2__) || !defined(__x86_64__))
+enum { IS_TUNED = 1 };
+#else
+enum { IS_TUNED = 0 };
 #endif
 
 /* A strip of sums fills half of the registers. */

@@ -33,7 +33,8 @@ SPECIALISED k_int update_packs(struct vector_job v, enum vector_operation operat
 SPECIALISED void update_elements(struct vector_job v, enum vector_operation operation, value alpha,
                                  struct span span) {
     value beta = value_of(v.beta);
-    if (is_packed(&v) && (operation == AXPY || operation == MULTIPLY || operation == SCALE))
+    if (TYPE > K_BF16 && is_packed(&v) &&
+        (operation == AXPY || operation == MULTIPLY || operation == SCALE))
         span.first = update_packs(v, operation, alpha, span);
     for (k_int i = span.first; i < span.end; i++) {
         k_address x = element_at(v.x, i);

@@ -1,9 +1,7 @@
 #include "cg.h"
 
-#include <csl/csl.h>
-
 struct solver {
-    csl_context *gpu;
+    csl_context *context;
     csl_blas *blas;
     csl_spmat *A, *L;
     csl_dnvec *x, *r, *p, *q, *z, *t;
@@ -15,16 +13,17 @@ static bool set_up(struct solver *s, const struct system *system) {
     int nnz = system->offsets[n];
     const csl_solve_options transposed = {.op_a = CSL_OP_TRANSPOSE};
     bool failed =
-        csl_context_create(NULL, &s->gpu) || csl_blas_create(s->gpu, NULL, &s->blas) ||
-        csl_csr_from_host(s->gpu, n, n, CSL_ARRAY(system->offsets, n + 1),
+        csl_blas_create(s->context, NULL, &s->blas) ||
+        csl_csr_from_host(s->context, n, n, CSL_ARRAY(system->offsets, n + 1),
                           CSL_ARRAY(system->columns, nnz), CSL_ARRAY(system->values, nnz), &s->A) ||
-        csl_ic0(s->gpu, s->A, &s->L) || csl_dnvec_from_host(s->gpu, CSL_ARRAY(system->b, n), &s->r);
+        csl_ic0(s->context, s->A, &s->L) ||
+        csl_dnvec_from_host(s->context, CSL_ARRAY(system->b, n), &s->r);
     csl_dnvec **zeroed[] = {&s->x, &s->p, &s->q, &s->z, &s->t};
     for (int i = 0; i < 5 && !failed; i++)
-        failed = csl_dnvec_zeros(s->gpu, CSL_F64, n, zeroed[i]);
-    return !(failed || csl_spmv_plan(s->gpu, s->A, s->p, s->q, NULL, &s->multiply) ||
-             csl_spsv_plan(s->gpu, s->L, s->r, s->t, NULL, &s->forward) ||
-             csl_spsv_plan(s->gpu, s->L, s->t, s->z, &transposed, &s->backward));
+        failed = csl_dnvec_zeros(s->context, CSL_F64, n, zeroed[i]);
+    return !(failed || csl_spmv_plan(s->context, s->A, s->p, s->q, NULL, &s->multiply) ||
+             csl_spsv_plan(s->context, s->L, s->r, s->t, NULL, &s->forward) ||
+             csl_spsv_plan(s->context, s->L, s->t, s->z, &transposed, &s->backward));
 }
 
 static int iterate(const struct solver *s, const struct system *system) {
@@ -51,13 +50,13 @@ static int iterate(const struct solver *s, const struct system *system) {
     }
 }
 
-int solve_on_gpu(const struct system *system, double *x) {
-    struct solver s = {0};
+int solve(csl_context *context, const struct system *system, double *x) {
+    struct solver s = {context};
     int iterations = set_up(&s, system) ? iterate(&s, system) : -1;
-    if (iterations >= 0 && csl_dnvec_to_host(s.gpu, s.x, CSL_ARRAY(x, system->size)))
+    if (iterations >= 0 && csl_dnvec_to_host(s.context, s.x, CSL_ARRAY(x, system->size)))
         iterations = -1;
-    void *objects[] = {s.gpu, s.blas, s.A, s.L,        s.x,       s.r,       s.p,
-                       s.q,   s.z,    s.t, s.multiply, s.forward, s.backward};
+    void *objects[] = {s.blas, s.A, s.L, s.x,        s.r,       s.p,
+                       s.q,    s.z, s.t, s.multiply, s.forward, s.backward};
     for (size_t i = 0; i < sizeof objects / sizeof *objects; i++)
         csl_release(objects[i]);
     return iterations;

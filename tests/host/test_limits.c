@@ -1,0 +1,139 @@
+/* Numbers and shapes at which a plain loop would go wrong. */
+#include "api/fixture.h"
+#include <math.h>
+#include <stdlib.h>
+
+static csl_blas *new_blas(void) {
+    csl_blas *blas;
+    assert_ok(csl_blas_create(gpu, NULL, &blas));
+    return keep(blas);
+}
+
+static csl_dnvec *filled(csl_type type, int64_t size, double value) {
+    csl_dnvec *v;
+    assert_ok(csl_dnvec_zeros(gpu, type, size, &v));
+    void *values = csl_buffer_raw(csl_dnvec_values(v));
+    for (int64_t i = 0; i < size; i++)
+        if (type == CSL_F32)
+            ((float *)values)[i] = (float)value;
+        else
+            ((double *)values)[i] = value;
+    return keep(v);
+}
+
+static void expect_near(double got, double wanted) {
+    if (!(fabs(got / wanted - 1) < 1e-5))
+        FAIL("got %g, not %g", got, wanted);
+}
+
+TEST(a_norm_neither_overflows_nor_underflows) {
+    const double sizes[][4] = {{1e30, 1e-30, 1e-22, 0x1p-140}, {1e200, 1e-200, 1e-160, 0x1p-1060}};
+    csl_scalar norm;
+    for (size_t i = 0; i < 8; i++) {
+        double size = sizes[i / 4][i % 4];
+        assert_ok(
+            csl_blas_nrm2(new_blas(), filled(i < 4 ? CSL_F32 : CSL_F64, 100, size), &norm, NULL));
+        expect_near(norm.real, 10 * size);
+    }
+}
+
+TEST(a_long_sum_in_f32_stays_precise) {
+    enum { N = 1 << 24 };
+    csl_dnvec *v = filled(CSL_F32, N, 1.1);
+    csl_scalar sum;
+    assert_ok(csl_blas_dot(new_blas(), CSL_OP_NONE, v, v, &sum, NULL));
+    expect_near(sum.real, 1.21 * N);
+    assert_ok(csl_blas_asum(new_blas(), v, &sum, NULL));
+    expect_near(sum.real, 1.1 * N);
+}
+
+TEST(the_first_largest_is_found_across_the_parts_of_a_job) {
+    csl_dnvec *v = filled(CSL_F64, 200000, 1);
+    double *values = csl_buffer_raw(csl_dnvec_values(v));
+    csl_scalar place;
+    values[70001] = -2;
+    values[190000] = 2;
+    assert_ok(csl_blas_iamax(new_blas(), v, &place, NULL));
+    assert_true(place.real == 70001);
+}
+
+TEST(a_pivot_may_have_no_reciprocal) {
+    const double tiny = 0x1p-1070;
+    csl_spmat *D;
+    csl_dnvec *out = output();
+    double got[3];
+    assert_ok(csl_csr_from_host(gpu, 3, 3, ARRAY_OF(int, 0, 1, 2, 3), ARRAY_OF(int, 0, 1, 2),
+                                ARRAY_OF(double, tiny, 1.5e308, 49), &D));
+    keep(D);
+    for (csl_op op = CSL_OP_NONE; op <= CSL_OP_TRANSPOSE; op++) {
+        assert_ok(csl_spsv(gpu, ONE, D, vector_of(DOUBLES(3 * tiny, 1.5e308, 98), 0, 3), out,
+                           &(csl_solve_options){op}) ||
+                  csl_dnvec_to_host(gpu, out, CSL_ARRAY(got, 3)));
+        assert_true(got[0] == 3 && got[1] == 1 && fabs(got[2] - 2) < 1e-15);
+    }
+}
+
+/* A table as wide as the matrix would take 32 GB. The columns differ by powers of two. */
+TEST(spgemm_takes_a_very_wide_matrix) {
+    enum { WIDE = INT32_MAX - 2000, STEP = 1 << 29 };
+    csl_spmat *B;
+    csl_spmat *C;
+    int cols[12];
+    double values[12];
+    assert_ok(csl_csr_from_host(gpu, 3, WIDE, ARRAY_OF(int, 0, 3, 5, 7),
+                                ARRAY_OF(int, 0, 2 * STEP, WIDE - 1, STEP, 2 * STEP, 0, 3 * STEP),
+                                ARRAY_OF(double, 1, 2, 3, 4, 5, 6, 7), &B));
+    assert_ok(csl_spgemm(gpu, ONE, A, keep(B), NULL, &C));
+    assert_ok(csl_buffer_download(gpu, csl_spmat_get(keep(C)).indices, CSL_ARRAY(cols, 12)) ||
+              csl_buffer_download(gpu, csl_spmat_values(C), CSL_ARRAY(values, 12)));
+    const int wanted[] = {0,        2 * STEP, WIDE - 1, 0,        STEP,     2 * STEP,
+                          WIDE - 1, 0,        STEP,     2 * STEP, 3 * STEP, WIDE - 1};
+    assert_memory_equal(cols, wanted, sizeof cols);
+    assert_memory_equal(values, ((double[]){2, 4, 6, 1, 16, 22, 3, 49, 4, 7, 56, 3}),
+                        sizeof values);
+}
+
+/* Row `hub` and its column are full, with 4 n on the diagonal. The rest of that is 4. */
+static csl_spmat *arrow(int n, int hub) {
+    int *rows = calloc(6 * (size_t)n, sizeof *rows);
+    int *cols = rows + 3 * (size_t)n;
+    double *values = calloc(3 * (size_t)n, sizeof *values);
+    int count = 0;
+    for (int i = 0; i < n; i++) {
+        for (int k = 0; k < (i == hub ? 1 : 3); k++, count++) {
+            rows[count] = k == 1 ? hub : i;
+            cols[count] = k == 2 ? hub : i;
+            values[count] = k ? 1 : 4.0 * (i == hub ? n : 1);
+        }
+    }
+    csl_spmat *M;
+    csl_status status = csl_csr_from_triplets(gpu, n, n, CSL_ARRAY(rows, count),
+                                              CSL_ARRAY(cols, count), CSL_ARRAY(values, count), &M);
+    free(rows);
+    free(values);
+    assert_ok(status);
+    return keep(M);
+}
+
+static double last_value(csl_spmat *M) {
+    const double *values = csl_buffer_const_raw(csl_spmat_values(keep(M)));
+    return values[csl_spmat_get(M).nnz - 1];
+}
+
+TEST(factorisations_skip_along_a_full_row) {
+    enum { N = 100000 };
+    const double last_pivots[] = {4 - 0.25 / N, 4.0 * N - (N - 1) / 4.0};
+    for (int i = 0; i < 2; i++) {
+        csl_spmat *M = arrow(N, i * (N - 1));
+        csl_spmat *L;
+        csl_spmat *LU;
+        assert_ok(csl_ic0(gpu, M, &L) || csl_ilu0(gpu, M, &LU));
+        assert_true(fabs(last_value(LU) / last_pivots[i] - 1) < 1e-12);
+        assert_true(fabs(last_value(L) / sqrt(last_pivots[i]) - 1) < 1e-12);
+    }
+}
+
+RUN_FIXTURES(F(a_norm_neither_overflows_nor_underflows), F(a_long_sum_in_f32_stays_precise),
+             F(the_first_largest_is_found_across_the_parts_of_a_job),
+             F(a_pivot_may_have_no_reciprocal), F(spgemm_takes_a_very_wide_matrix),
+             F(factorisations_skip_along_a_full_row))
