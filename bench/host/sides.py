@@ -3,13 +3,12 @@
 import ctypes
 import statistics
 import time
-from typing import Any
 
 import numpy as np
-from problems import Operation
+from problems import Array, Matrix, Operation
 from scipy import sparse
 
-ROUNDS = 3
+ROUNDS = 7
 BATCH_SECONDS = 0.01
 
 
@@ -20,7 +19,7 @@ class Arguments(ctypes.Structure):
 
 
 class Problem:
-    def __init__(self, operation: Operation, matrix: Any) -> None:
+    def __init__(self, operation: Operation, matrix: Matrix) -> None:
         self.operation = operation
         self.matrix = sparse.tril(matrix, format="csr") if operation.on_triangle else matrix
         size = matrix.shape[0]
@@ -39,7 +38,7 @@ class SciPy:
         for _ in range(repeats):
             self.result = p.operation.by_scipy(p.matrix, p.input)
 
-    def finish(self) -> Any:
+    def finish(self) -> Array:
         return self.result @ self.problem.input if sparse.issparse(self.result) else self.result
 
 
@@ -60,7 +59,7 @@ class Compiled:
     def run(self, repeats: int) -> None:
         self.library.run(self.state, repeats)
 
-    def finish(self) -> Any:
+    def finish(self) -> Array:
         self.library.finish(self.state)
         return self.output
 

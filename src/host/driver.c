@@ -119,6 +119,7 @@ static bool is_readable(nv_address address) {
 
 /* What the CPU can read is like managed memory, which may be both borrowed and copied from. What it
  * cannot is taken for a GPU's. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the prototype is NVIDIA's. */
 static int ask_about_pointer(unsigned count, int *attributes, void **answers, nv_address address) {
     for (unsigned i = 0; i < count; i++) {
         if (attributes[i] == NV_CU_POINTER_ATTRIBUTE_MEMORY_TYPE)

@@ -87,6 +87,7 @@ SPECIALISED unsigned slot_for(const struct table *t, enum row_kind kind, int col
 }
 
 /* Each product of a row: A's entry i times B's entry k. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): i and k are declared. */
 #define EACH_PRODUCT(p, row, i, k)                                                                 \
     for (int i = AT(const int, (p).a.offsets.at)[row],                                             \
              last_ = AT(const int, (p).a.offsets.at)[(row) + 1];                                   \
@@ -95,6 +96,7 @@ SPECIALISED unsigned slot_for(const struct table *t, enum row_kind kind, int col
                  k = AT(const int, (p).b.offsets.at)[through_],                                    \
                  past_ = AT(const int, (p).b.offsets.at)[through_ + 1];                            \
              (k) < past_; (k)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The slots of a row, and room to sort them. It starts as zeros, but for the arrays. */
 struct row_slots {

@@ -22,13 +22,16 @@ static void expect_passed_over(csl_context *context, csl_status wanted, const ch
     assert_contains(text, words);
 }
 
+static void put_back(const char *variable) {
+    const char *fake_library = getenv("CSL_NVRTC");
+    setenv(variable, fake_library ? fake_library : "", 1);
+}
+
 static bool is_chosen(const csl_component *component, const char *variable) {
-    char *path = strdup(getenv(variable));
     csl_library *library;
     setenv(variable, "none", 1);
     csl_library_default(component, NULL, &library);
-    setenv(variable, path, 1);
-    free(path);
+    put_back(variable);
     return keep(library);
 }
 
@@ -56,7 +59,7 @@ TEST(only_any_falls_back_where_a_library_is_missing) {
         setenv(lacks[i].variable, "none", 1);
         assert_refused(csl_context_create(NULL, &context), lacks[i].status, lacks[i].words);
         expect_passed_over(made_with(&anywhere), lacks[i].status, lacks[i].words);
-        setenv(lacks[i].variable, getenv("CSL_CUBLAS"), 1);
+        put_back(lacks[i].variable);
     }
 }
 

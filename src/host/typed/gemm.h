@@ -20,10 +20,12 @@ static void multiply_tile(const struct dense_product *p, struct blend blend, str
         pack sums[PACKS] = {0};
         for (k_int k = 0; k < terms; k++) {
             value v = conjugate_if(p->conjugate_b, get(along(b, k, p->b.row_step)));
-            IN_REGISTERS for (int i = 0; i < PACKS; i++) sums[i] += MUL_PACK(v, tile[k].packs[i]);
+            IN_REGISTERS (i, PACKS)
+                sums[i] += MUL_PACK(v, tile[k].packs[i]);
         }
         union strip strip;
-        IN_REGISTERS for (int i = 0; i < PACKS; i++) strip.packs[i] = sums[i];
+        IN_REGISTERS (i, PACKS)
+            strip.packs[i] = sums[i];
         for (k_int i = 0; i < rows; i++)
             blend_into(along(c, i, SIZE), blend, strip.values[i]);
     }

@@ -52,7 +52,8 @@ SPECIALISED void multiply_rows(struct k_product a, struct blend blend, struct sp
         fetch_entries(&a.a, i + STREAM_AHEAD);
         for (; are_long && i + 8 <= end; i += 8) {
             fetch_entries(&a.a, i + 8 + STREAM_AHEAD);
-            IN_REGISTERS for (int k = 0; k < 8; k += 2) add_two_terms(&a, i + k, &sums);
+            IN_REGISTERS (k, 4)
+                add_two_terms(&a, i + 2 * k, &sums);
         }
         value sum = are_long ? sums[0] + sums[1] : 0;
         for (; i < end; i++)
@@ -79,7 +80,7 @@ SPECIALISED void multiply_packs(struct k_product a, struct blend blend, struct s
             k_address later =
                 along(a.b.at, index_at(a.a.indices, smaller(i + ROWS_AHEAD, last)), a.b.row_step);
             value v = entry(&a, i);
-            IN_REGISTERS for (int k = 0; k < packs; k++) {
+            IN_REGISTERS (k, packs) {
                 if (k * PACK_STEP % CACHE_LINE == 0)
                     __builtin_prefetch(AT(void, along(later, k, PACK_STEP)));
                 sums[k] += MUL_PACK(v, GET_PACK(along(b, k, PACK_STEP)));
@@ -96,10 +97,10 @@ SPECIALISED void multiply_few(struct k_product a, struct blend blend, struct spa
         for (k_int end = index_at(a.a.offsets, row + 1); i < end; i++) {
             k_int index = index_at(a.a.indices, i);
             value v = entry(&a, i);
-            IN_REGISTERS for (int col = 0; col < FEW; col++) sums[col] +=
-                mul(v, factor(&a, index, col));
+            IN_REGISTERS (col, FEW)
+                sums[col] += mul(v, factor(&a, index, col));
         }
-        IN_REGISTERS for (int col = 0; col < FEW; col++) {
+        IN_REGISTERS (col, FEW) {
             k_address c = address_in(a.c, (struct place){0, row, col});
             __builtin_prefetch(AT(char, c) + 4 * (k_int)CACHE_LINE, 1);
             blend_into(c, blend, sums[col]);
@@ -118,11 +119,11 @@ SPECIALISED void multiply_any(struct k_product a, struct blend blend, struct spa
                 break; /* padding */
             for (k_int j = 0; j < w.width; j++) {
                 value v = entry(&a, w.value + i * w.value_step + j * w.column_step);
-                IN_REGISTERS for (int col = 0; col < width; col++) sums[col] +=
-                    mul(v, factor(&a, index * w.width + j, col));
+                IN_REGISTERS (col, width)
+                    sums[col] += mul(v, factor(&a, index * w.width + j, col));
             }
         }
-        IN_REGISTERS for (int col = 0; col < width; col++)
+        IN_REGISTERS (col, width)
             blend_into(address_in(a.c, (struct place){0, row, col}), blend, sums[col]);
     }
 }

@@ -6,9 +6,9 @@ SPECIALISED value dot(k_address x, k_int x_step, k_address y, k_int y_step, k_in
     k_int i = 0;
     for (; x_step == SIZE && y_step == SIZE && i + (k_int)2 * IN_PACK <= count;
          i += (k_int)2 * IN_PACK)
-        IN_REGISTERS for (int k = 0; k < 2; k++) sums[k] +=
-            MUL_PACK(GET_PACK(along(x, i + (k_int)k * IN_PACK, SIZE)),
-                     GET_PACK(along(y, i + (k_int)k * IN_PACK, SIZE)));
+        IN_REGISTERS (k, 2)
+            sums[k] += MUL_PACK(GET_PACK(along(x, i + k * IN_PACK, SIZE)),
+                                GET_PACK(along(y, i + k * IN_PACK, SIZE)));
     value sum = total_of(sums, 2);
     for (; i < count; i++)
         sum += mul(get(along(x, i, x_step)), get(along(y, i, y_step)));

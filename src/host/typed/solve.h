@@ -44,8 +44,6 @@ static inline value divide(value sum, value pivot) {
     return sum / pivot;
 }
 
-#define EACH_COLUMN(col) IN_REGISTERS for (int col = 0; (col) < width; (col)++)
-
 SPECIALISED void solve_by_rows(const struct solve *s, value alpha, int width) {
     value last[SOLVED_AT_ONCE] = {0};
     for (k_int done = 0; done < s->a.rows; done++) {
@@ -53,15 +51,17 @@ SPECIALISED void solve_by_rows(const struct solve *s, value alpha, int width) {
         struct way w = way_through(s, row);
         fetch_entries(&s->a, w.at + (s->upper ? -STREAM_AHEAD : STREAM_AHEAD));
         value sums[SOLVED_AT_ONCE];
-        EACH_COLUMN(col) sums[col] = right_side(s, alpha, row, col);
+        IN_REGISTERS (col, width)
+            sums[col] = right_side(s, alpha, row, col);
         for (; is_beyond(s, w, row, 1); w.at += w.step)
-            EACH_COLUMN(col)
-        sums[col] -= mul(coefficient(s, w.at), *unknown(s, column_at(&s->a, 0, w.at), col));
+            IN_REGISTERS (col, width)
+                sums[col] -= mul(coefficient(s, w.at), *unknown(s, column_at(&s->a, 0, w.at), col));
         if (is_beyond(s, w, row, 0)) {
-            EACH_COLUMN(col) sums[col] -= mul(coefficient(s, w.at), last[col]);
+            IN_REGISTERS (col, width)
+                sums[col] -= mul(coefficient(s, w.at), last[col]);
             w.at += w.step;
         }
-        EACH_COLUMN(col) {
+        IN_REGISTERS (col, width) {
             last[col] = s->unit ? sums[col] : divide(sums[col], coefficient(s, w.at));
             *unknown(s, row, col) = last[col];
         }
@@ -72,7 +72,8 @@ SPECIALISED void solve_by_rows(const struct solve *s, value alpha, int width) {
 SPECIALISED void solve_by_columns(const struct solve *s, value alpha, int width) {
     value owed[SOLVED_AT_ONCE] = {0};
     for (k_int row = 0; row < s->a.rows; row++)
-        EACH_COLUMN(col) * unknown(s, row, col) = right_side(s, alpha, row, col);
+        IN_REGISTERS (col, width)
+            *unknown(s, row, col) = right_side(s, alpha, row, col);
     for (k_int done = 0; done < s->a.rows; done++) {
         k_int row = s->upper ? done : s->a.rows - 1 - done;
         struct way w = way_through(s, row);
@@ -83,17 +84,19 @@ SPECIALISED void solve_by_columns(const struct solve *s, value alpha, int width)
             diagonal.at = w.end - w.step;
         while (!s->unit && is_beyond(s, diagonal, row, 0))
             diagonal.at += w.step;
-        EACH_COLUMN(col) {
+        IN_REGISTERS (col, width) {
             value sum = *unknown(s, row, col) - owed[col];
             solved[col] = s->unit ? sum : divide(sum, coefficient(s, diagonal.at));
             *unknown(s, row, col) = solved[col];
             owed[col] = 0;
         }
         for (; is_beyond(s, w, row, 1); w.at += w.step)
-            EACH_COLUMN(col)
-        *unknown(s, column_at(&s->a, 0, w.at), col) -= mul(coefficient(s, w.at), solved[col]);
+            IN_REGISTERS (col, width)
+                *unknown(s, column_at(&s->a, 0, w.at), col) -=
+                    mul(coefficient(s, w.at), solved[col]);
         if (is_beyond(s, w, row, 0))
-            EACH_COLUMN(col) owed[col] = mul(coefficient(s, w.at), solved[col]);
+            IN_REGISTERS (col, width)
+                owed[col] = mul(coefficient(s, w.at), solved[col]);
     }
 }
 

@@ -7,7 +7,7 @@
 /* It lists each slot as it is first taken, and may write one place past them. */
 SPECIALISED void sum_products(struct spgemm p, k_int row, struct table t, enum row_kind kind,
                               unsigned *slots) {
-    EACH_PRODUCT(p, row, i, k) {
+    EACH_PRODUCT (p, row, i, k) {
         unsigned slot = slot_for(&t, kind, AT(const int, p.b.indices.at)[k]);
         value product = mul(AT(const value, p.a.values)[i], AT(const value, p.b.values)[k]);
         value *sum = (value *)t.sums + slot;

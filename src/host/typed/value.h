@@ -6,6 +6,8 @@
 
 #include "host/arithmetic.h"
 
+enum { IS_HALF = sizeof(stored) == 2, SIZE_OF_VALUE = sizeof(value) };
+
 #define SIZE ((k_int)sizeof(stored))
 
 union parts {
@@ -39,7 +41,7 @@ static inline value conjugate_if(bool conjugate, value v) {
 }
 
 static inline value get(k_address at) {
-    if (TYPE > K_BF16)
+    if (!IS_HALF)
         return *AT(const value, at);
     unsigned half = *AT(const unsigned short, at);
     return (union single){TYPE == K_F16 ? widen_f16(half) : widen_bf16(half)}.value;
@@ -50,7 +52,7 @@ __attribute__((noinline)) static void put_half(k_address at, real v) {
 }
 
 static inline void put(k_address at, value v) {
-    if (TYPE > K_BF16)
+    if (!IS_HALF)
         *AT(value, at) = v;
     else
         put_half(at, real_part(v));
@@ -100,7 +102,7 @@ struct blend {
 
 static inline struct blend blend_of(struct k_scalar alpha, struct k_scalar beta, k_int type) {
     return (struct blend){value_of(alpha), value_of(beta), value_of(beta) != 0,
-                          TYPE <= K_BF16 && type != TYPE};
+                          IS_HALF && type != TYPE};
 }
 
 SPECIALISED void blend_into(k_address at, struct blend blend, value sum) {
@@ -113,12 +115,15 @@ SPECIALISED void blend_into(k_address at, struct blend blend, value sum) {
         put(at, result);
 }
 
-/* Asks for a loop of constant length to be written out, so that its array stays in registers. */
 #ifdef __clang__
-#define IN_REGISTERS _Pragma("unroll")
+#define WRITTEN_OUT _Pragma("unroll")
 #else
-#define IN_REGISTERS _Pragma("GCC unroll 32")
+#define WRITTEN_OUT _Pragma("GCC unroll 32")
 #endif
+
+/* A loop of constant length. It is written out, so that the arrays in it can stay in registers. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): i is declared. */
+#define IN_REGISTERS(i, count) WRITTEN_OUT for (k_int i = 0; i < (count); i++)
 
 /* The values that one instruction takes. They lie side by side in memory. */
 #ifdef PACK_BYTES
@@ -143,8 +148,8 @@ enum { IS_TUNED = 0 };
 
 /* A strip of sums fills half of the registers. */
 enum {
-    IN_PACK = sizeof(pack) / sizeof(value),
-    PACKS = sizeof(value) > sizeof(real) ? 4 : 8,
+    IN_PACK = sizeof(pack) / SIZE_OF_VALUE,
+    PACKS = SIZE_OF_VALUE > sizeof(real) ? 4 : 8,
     STRIP = PACKS * IN_PACK
 };
 
@@ -159,7 +164,7 @@ union strip {
 SPECIALISED void blend_strip(k_address at, k_int step, struct blend blend, const pack *sums,
                              int packs) {
     if (IN_PACK > 1 && step == SIZE) {
-        IN_REGISTERS for (int i = 0; i < packs; i++) {
+        IN_REGISTERS (i, packs) {
             k_address to = along(at, i, PACK_STEP);
             pack result = MUL_PACK(blend.alpha, sums[i]);
             PUT_PACK(to, blend.reads ? result + MUL_PACK(blend.beta, GET_PACK(to)) : result);
@@ -167,7 +172,8 @@ SPECIALISED void blend_strip(k_address at, k_int step, struct blend blend, const
         return;
     }
     union strip strip;
-    IN_REGISTERS for (int i = 0; i < packs; i++) strip.packs[i] = sums[i];
+    IN_REGISTERS (i, packs)
+        strip.packs[i] = sums[i];
     for (int i = 0; i < packs * IN_PACK; i++)
         blend_into(along(at, i, step), blend, strip.values[i]);
 }
@@ -175,8 +181,10 @@ SPECIALISED void blend_strip(k_address at, k_int step, struct blend blend, const
 /* Adds up the values of some packs. */
 SPECIALISED value total_of(const pack *sums, int packs) {
     union strip strip = {{sums[0]}};
-    IN_REGISTERS for (int i = 1; i < packs; i++) strip.packs[0] += sums[i];
-    IN_REGISTERS for (int i = 1; i < IN_PACK; i++) strip.values[0] += strip.values[i];
+    IN_REGISTERS (i, packs - 1)
+        strip.packs[0] += sums[i + 1];
+    IN_REGISTERS (i, IN_PACK - 1)
+        strip.values[0] += strip.values[i + 1];
     return strip.values[0];
 }
 

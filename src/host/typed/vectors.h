@@ -33,7 +33,7 @@ SPECIALISED k_int update_packs(struct vector_job v, enum vector_operation operat
 SPECIALISED void update_elements(struct vector_job v, enum vector_operation operation, value alpha,
                                  struct span span) {
     value beta = value_of(v.beta);
-    if (TYPE > K_BF16 && is_packed(&v) &&
+    if (!IS_HALF && is_packed(&v) &&
         (operation == AXPY || operation == MULTIPLY || operation == SCALE))
         span.first = update_packs(v, operation, alpha, span);
     for (k_int i = span.first; i < span.end; i++) {
@@ -100,8 +100,8 @@ static double dot_packs(k_address x, k_address y, struct span *span) {
         k_int i = span->first;
         k_int end = smaller(span->end, i + (k_int)64 * STRIP);
         for (; i + STRIP <= end; i += STRIP)
-            IN_REGISTERS for (k_int k = 0; k < PACKS; k++) sums[k] +=
-                MUL_PACK(PACK_OF(x, i + k * IN_PACK), PACK_OF(y, i + k * IN_PACK));
+            IN_REGISTERS (k, PACKS)
+                sums[k] += MUL_PACK(PACK_OF(x, i + k * IN_PACK), PACK_OF(y, i + k * IN_PACK));
         for (; i + IN_PACK <= end; i += IN_PACK)
             sums[0] += MUL_PACK(PACK_OF(x, i), PACK_OF(y, i));
         total += real_part(total_of(sums, PACKS));
