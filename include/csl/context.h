@@ -44,7 +44,8 @@ CSL_API csl_status csl_stream_synchronize(csl_stream *stream);
 CSL_API void *csl_stream_raw(const csl_stream *stream);
 
 /* The caller's parallel-for, which the host uses for products and vector operations. It is copied,
- * and must work until the context is released. Results have the same bits with it and without. */
+ * and must work for as long as the context lives. Results have the same bits with it and without.
+ */
 typedef struct csl_parallel {
     /* Calls task(job, i) once for each i from 0 to count - 1, in any order and on any threads, and
      * returns when all are done. No task waits for another. It must not use this context. */

@@ -1,8 +1,11 @@
 /* Which device a context gets, and what it says about that. The GPUs are the fake's two. */
 #include "api/fixture.h"
 #include "api/releases.h"
+#include "fakes/fake_calls.h"
 #include "support/world.h"
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static const csl_context_options anywhere = {CSL_DEVICE_ANY};
 
@@ -152,7 +155,28 @@ TEST(the_operands_of_host_and_gpu_do_not_mix) {
     release_all(&w);
 }
 
-RUN_FIXTURES(F(the_host_opens_no_nvidia_file), F(only_any_falls_back_where_a_library_is_missing),
+static bool graphs_hold_their_operands(void) {
+    struct world w = {0};
+    void *graph;
+    if (make_operands(&w, NULL) || use_plans(&w))
+        return false;
+    cuStreamBeginCapture_v2(csl_stream_raw(w.stream));
+    bool failed = csl_spmv_run(w.plans[0], ONE, NULL, ZERO, NULL);
+    cuStreamEndCapture(csl_stream_raw(w.stream), &graph);
+    return !failed && csl_dnvec_set_values(w.in, csl_dnvec_values(w.in)) == CSL_ERR_ARGUMENT;
+}
+
+TEST(the_child_of_a_process_that_used_the_host_has_all_of_a_gpu) {
+    if (fork() == 0)
+        _exit(!graphs_hold_their_operands());
+    int status = 1;
+    wait(&status);
+    assert_int_equal(status, 0);
+}
+
+RUN_FIXTURES(F(the_host_opens_no_nvidia_file),
+             F(the_child_of_a_process_that_used_the_host_has_all_of_a_gpu),
+             F(only_any_falls_back_where_a_library_is_missing),
              F(any_takes_the_first_gpu_that_works),
              F(the_fallback_leaves_out_what_was_meant_for_a_gpu),
              F(wrong_options_are_refused_with_or_without_a_gpu), F(a_stream_decides_where_any_goes),

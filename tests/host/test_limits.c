@@ -47,6 +47,44 @@ TEST(a_long_sum_in_f32_stays_precise) {
     expect_near(sum.real, 1.1 * N);
 }
 
+static csl_dnmat *matrix_on(csl_dnvec *values, int64_t rows, int64_t cols) {
+    csl_dnmat *matrix;
+    assert_ok(csl_dnmat_create(
+        gpu, &(csl_dnmat_fields){rows, cols, .values = csl_dnvec_values(values)}, &matrix));
+    return keep(matrix);
+}
+
+/* The long row lies between two short ones. */
+TEST(a_long_row_in_f32_stays_precise) {
+    enum { N = 1 << 20, WIDTH = 9 };
+    csl_buffer *cols;
+    csl_spmat *M;
+    csl_dnvec *tenths = filled(CSL_F32, (int64_t)WIDTH * N, 0.1);
+    csl_dnvec *out = filled(CSL_F32, (int64_t)3 * WIDTH, 0);
+    const float *got = csl_buffer_raw(csl_dnvec_values(out));
+    assert_ok(csl_buffer_create(gpu, CSL_I32, N + 3, &cols));
+    const csl_spmat_fields f = {CSL_CSR,
+                                3,
+                                1,
+                                N + 3,
+                                .offsets = INTS(0, 1, N + 1, N + 3),
+                                .indices = keep(cols),
+                                .values = csl_dnvec_values(tenths)};
+    assert_ok(csl_spmat_create(gpu, &f, &M));
+    keep(M);
+    for (int width = 1; width <= WIDTH; width += WIDTH - 1) {
+        assert_ok(csl_spmm(gpu, ONE, M, matrix_on(tenths, 1, width), ZERO, matrix_on(out, 3, width),
+                           NULL));
+        for (int i = 0; i < 3 * width; i++)
+            expect_near(got[i], 0.01 * (double[]){1, N, 2}[i / width]);
+    }
+    assert_ok(csl_csr_from_host(gpu, 1, 1, ARRAY_OF(int, 0, 1), ARRAY_OF(int, 0),
+                                ARRAY_OF(float, 0), &M));
+    assert_ok(
+        csl_sddmm(gpu, ONE, matrix_on(tenths, 1, N), matrix_on(tenths, N, 1), ZERO, keep(M), NULL));
+    expect_near(*(const float *)csl_buffer_raw(csl_spmat_values(M)), 0.01 * N);
+}
+
 TEST(the_first_largest_is_found_across_the_parts_of_a_job) {
     csl_dnvec *v = filled(CSL_F64, 200000, 1);
     double *values = csl_buffer_raw(csl_dnvec_values(v));
@@ -133,7 +171,8 @@ TEST(factorisations_skip_along_a_full_row) {
     }
 }
 
-RUN_FIXTURES(F(a_norm_neither_overflows_nor_underflows), F(a_long_sum_in_f32_stays_precise),
+RUN_FIXTURES(F(a_long_row_in_f32_stays_precise), F(a_norm_neither_overflows_nor_underflows),
+             F(a_long_sum_in_f32_stays_precise),
              F(the_first_largest_is_found_across_the_parts_of_a_job),
              F(a_pivot_may_have_no_reciprocal), F(spgemm_takes_a_very_wide_matrix),
              F(factorisations_skip_along_a_full_row))

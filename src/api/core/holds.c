@@ -1,6 +1,7 @@
 #include "api/core/holds.h"
 #include "api/core/process.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
@@ -25,6 +26,13 @@ struct graph {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(struct graph *) graphs;
 static _Atomic(struct csl_deferred *) waiting;
+
+/* In the child of a process that watched graphs, they never end, and the lock may be held. */
+static atomic_uint watched_after_forks = UINT_MAX;
+
+static bool are_inherited(void) {
+    return atomic_load(&watched_after_forks) < csl_forks();
+}
 
 static bool has_ended(const struct graph *graph) {
     return __atomic_load_n(&graph->ended, __ATOMIC_ACQUIRE);
@@ -59,7 +67,7 @@ static bool stays_in_a_graph(const void *object, int naps) {
 /* The caller's last release of it may be the last chance to notice. */
 static void before_release(const struct csl_object *object) {
     bool last = atomic_load(&object->references) == atomic_load(&object->graphs) + 1;
-    if (!csl_forks() && !stays_in_a_graph(object, last ? RELEASE_NAPS : 0))
+    if (!are_inherited() && !stays_in_a_graph(object, last ? RELEASE_NAPS : 0))
         csl_collect();
 }
 
@@ -99,6 +107,7 @@ csl_status csl_watch_graph(csl_library *driver, void *stream, uint64_t *graph) {
         CSL_CALL(driver, cuStreamGetCaptureInfo_v2, stream, &state, graph, &raw_graph, NULL, NULL));
     CSL_REQUIRE(state == NV_CU_STREAM_CAPTURE_STATUS_ACTIVE,
                 "the capture of the context's stream has already failed; end it");
+    atomic_store(&watched_after_forks, csl_forks());
     atomic_store(&csl_before_held_release, before_release);
     pthread_mutex_lock(&lock);
     csl_status status = watch_locked(driver, raw_graph, *graph);
@@ -126,7 +135,7 @@ csl_status csl_hold_for_graph(uint64_t graph, void *object) {
 }
 
 csl_status csl_require_no_graph(const void *object, const char *name) {
-    CSL_REQUIRE(!atomic_load(&((const struct csl_object *)object)->graphs) || csl_forks() ||
+    CSL_REQUIRE(!atomic_load(&((const struct csl_object *)object)->graphs) || are_inherited() ||
                     !stays_in_a_graph(object, SETTER_NAPS),
                 "%s was used in a captured graph, whose replays would still use the old buffer; "
                 "copy into that buffer, or first destroy the graph and let its replays finish",
@@ -160,7 +169,7 @@ static void collect_deferred(bool may_free) {
 }
 
 static struct graph *take_ended(void) {
-    if (!atomic_load(&graphs) || csl_forks())
+    if (!atomic_load(&graphs) || are_inherited())
         return NULL;
     pthread_mutex_lock(&lock);
     struct graph *before = NULL;

@@ -108,11 +108,11 @@ SPECIALISED void multiply_few(struct k_product a, struct blend blend, struct spa
     }
 }
 
-/* Blocks and slices. */
+/* Blocks, slices, and rows that are too long for a sum in f32. */
 SPECIALISED void multiply_any(struct k_product a, struct blend blend, struct span rows, int width) {
     for (k_int row = rows.first; row < rows.end; row++) {
         struct walk w = walk_row(&a.a, 0, row);
-        value sums[FEW] = {0};
+        struct number sums[FEW] = {0};
         for (k_int i = 0; i < w.count; i++) {
             k_int index = column_at(&a.a, 0, w.first + i * w.step);
             if (index < 0)
@@ -120,11 +120,12 @@ SPECIALISED void multiply_any(struct k_product a, struct blend blend, struct spa
             for (k_int j = 0; j < w.width; j++) {
                 value v = entry(&a, w.value + i * w.value_step + j * w.column_step);
                 IN_REGISTERS (col, width)
-                    sums[col] += mul(v, factor(&a, index * w.width + j, col));
+                    sums[col] =
+                        plus(sums[col], widened(mul(v, factor(&a, index * w.width + j, col))));
             }
         }
         IN_REGISTERS (col, width)
-            blend_into(address_in(a.c, (struct place){0, row, col}), blend, sums[col]);
+            blend_into(address_in(a.c, (struct place){0, row, col}), blend, narrowed(sums[col]));
     }
 }
 
@@ -189,16 +190,15 @@ static void few_columns(const struct k_product *product, struct blend blend, str
 
 /* Takes the first of so many columns, and says how many. */
 static int multiply_columns(const struct k_product *a, struct blend blend, struct span rows,
-                            k_int cols) {
-    bool is_csr = a->a.layout == K_COMPRESSED;
+                            k_int cols, bool is_short_csr) {
     int packs = PACKS;
     while (packs && (k_int)packs * IN_PACK > cols)
         packs = IS_TUNED ? packs / 2 : 0;
-    if (is_csr && packs && cols > 1 && a->b.col_step == SIZE && !a->conjugate_b) {
+    if (is_short_csr && packs && cols > 1 && a->b.col_step == SIZE && !a->conjugate_b) {
         packed_columns(a, blend, rows, packs);
         return packs * IN_PACK;
     }
-    if (is_csr)
+    if (is_short_csr)
         (cols < FEW ? one_column : few_columns)(a, blend, rows);
     else if (cols < FEW)
         multiply_any(*a, blend, rows, 1);
@@ -224,6 +224,21 @@ static void scale_rows(struct k_product a, struct blend blend, struct span rows)
     }
 }
 
+static k_int first_long_row(struct k_indices offsets, struct span rows) {
+    enum { AT_ONCE = 64 };
+    while (IS_SINGLE && rows.first < rows.end) {
+        k_int start = index_at(offsets, rows.first);
+        k_int later = smaller(rows.first + AT_ONCE, rows.end);
+        if (index_at(offsets, later) - start <= LONGEST_SINGLE_SUM)
+            rows.first = later;
+        else if (index_at(offsets, rows.first + 1) - start <= LONGEST_SINGLE_SUM)
+            rows.first++;
+        else
+            return rows.first;
+    }
+    return rows.end;
+}
+
 /* Each group of columns takes a block of rows while that is in the cache. */
 static void multiply_matrix(const struct k_product *product, k_int matrix, struct span rows) {
     struct k_product a = matrix_of_batch(product, matrix);
@@ -236,9 +251,16 @@ static void multiply_matrix(const struct k_product *product, k_int matrix, struc
     k_address c = a.c.at;
     k_int height = a.b.col_step == SIZE ? 64 : 1024;
     height = a.cols == 1 ? rows.end : height;
-    for (k_int first = rows.first; first < rows.end; first += height) {
-        struct span block = {first, smaller(first + height, rows.end)};
-        for (k_int col = 0; col < a.cols; col += multiply_columns(&a, blend, block, a.cols - col)) {
+    for (struct span block = {0, rows.first}; block.end < rows.end;) {
+        block = (struct span){block.end, smaller(block.end + height, rows.end)};
+        bool is_short_csr = a.a.layout == K_COMPRESSED;
+        if (is_short_csr) {
+            block.end = first_long_row(a.a.offsets, block);
+            is_short_csr = block.end > block.first;
+            block.end += !is_short_csr;
+        }
+        for (k_int col = 0; col < a.cols;
+             col += multiply_columns(&a, blend, block, a.cols - col, is_short_csr)) {
             a.b.at = along(b, col, a.b.col_step);
             a.c.at = along(c, col, a.c.col_step);
         }

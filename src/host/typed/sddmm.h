@@ -15,6 +15,14 @@ SPECIALISED value dot(k_address x, k_int x_step, k_address y, k_int y_step, k_in
     return sum;
 }
 
+static value long_dot(k_address x, k_int x_step, k_address y, k_int y_step, k_int count) {
+    struct number sum = {0};
+    for (k_int i = 0; i < count; i += LONGEST_SINGLE_SUM / 8)
+        sum = plus(sum, widened(dot(along(x, i, x_step), x_step, along(y, i, y_step), y_step,
+                                    smaller(count - i, LONGEST_SINGLE_SUM / 8))));
+    return narrowed(sum);
+}
+
 static void sample_share(const void *job, struct share share) {
     const struct dense_product p = *(const struct dense_product *)job;
     const struct k_rows *c = &p.pattern;
@@ -27,7 +35,9 @@ static void sample_share(const void *job, struct share share) {
         for (k_int i = entries.first; i < entries.first + entries.count; i++) {
             k_address y = along(p.b.at, column_at(c, 0, i), p.b.col_step);
             blend_into(along(c->values, i, blend.widens ? (k_int)sizeof(value) : SIZE), blend,
-                       dot(x, p.a.col_step, y, p.b.row_step, depth));
+                       IS_SINGLE && depth > LONGEST_SINGLE_SUM
+                           ? long_dot(x, p.a.col_step, y, p.b.row_step, depth)
+                           : dot(x, p.a.col_step, y, p.b.row_step, depth));
         }
     }
 }

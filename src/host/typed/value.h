@@ -44,6 +44,7 @@ static inline value get(k_address at) {
     if (!IS_HALF)
         return *AT(const value, at);
     unsigned half = *AT(const unsigned short, at);
+    /* NOLINTNEXTLINE(misc-redundant-expression): TYPE differs from file to file. */
     return (union single){TYPE == K_F16 ? widen_f16(half) : widen_bf16(half)}.value;
 }
 
@@ -58,13 +59,23 @@ static inline void put(k_address at, value v) {
         put_half(at, real_part(v));
 }
 
+/* A sum in f32 loses more and more of each term, so one of over this many is kept in f64. */
+enum { IS_SINGLE = sizeof(real) == sizeof(float), LONGEST_SINGLE_SUM = 8192 };
+
+static inline struct number widened(value v) {
+    return (struct number){real_part(v), imaginary_part(v)};
+}
+
+static inline value narrowed(struct number n) {
+    return from_parts((real)n.real, (real)n.imag);
+}
+
 static inline k_address along(k_address at, k_int steps, k_int step) {
     return at + (k_address)(steps * step);
 }
 
 static inline value value_of(struct k_scalar scalar) {
-    struct number n = scalar_of(scalar, compute_type(TYPE));
-    return from_parts((real)n.real, (real)n.imag);
+    return narrowed(scalar_of(scalar, compute_type(TYPE)));
 }
 
 static inline struct k_product matrix_of_batch(const struct k_product *product, k_int m) {

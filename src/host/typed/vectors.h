@@ -77,10 +77,6 @@ static void update(const struct vector_job *v, struct span span) {
         update_elements(*v, SCALE, alpha, span);
 }
 
-static inline struct number widened(value v) {
-    return (struct number){real_part(v), imaginary_part(v)};
-}
-
 SPECIALISED struct number term_of(const struct vector_job *v, enum vector_operation operation,
                                   k_int i) {
     struct number x = widened(conjugate_if(operation == CONJUGATE_DOT, get(element_at(v->x, i))));
