@@ -42,7 +42,7 @@ const char *write_file(const char *path, const void *data, size_t size) {
 }
 
 char *read_fake(const char *fake, size_t *size) {
-    static char bytes[4 << 20];
+    static char bytes[32 << 20];
     char path[PATH_MAX];
     snprintf(path, sizeof path, FAKES "/%s.so", fake);
     FILE *file = fopen(path, "re");
