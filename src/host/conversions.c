@@ -14,6 +14,7 @@ SPECIALISED void deal(struct transposition t, k_int size, bool is_large) {
     int *next = AT(int, t.to.offsets.at) + 1;
     for (k_int row = 0, i = 0; row < t.from.rows; row++) {
         for (k_int end = offsets[row + 1]; i < end; i++) {
+            struct element e = load(t.from.values, i, size, 0);
             int to = next[cols[i]]++;
             if (is_large) {
                 __builtin_prefetch(AT(char, t.to.indices.at) + to * (k_int)sizeof(int) + CACHE_LINE,
@@ -21,7 +22,7 @@ SPECIALISED void deal(struct transposition t, k_int size, bool is_large) {
                 __builtin_prefetch(AT(char, t.to.values) + to * size + CACHE_LINE, 1);
             }
             AT(int, t.to.indices.at)[to] = (int)row;
-            store(t.to.values, to, size, load(t.from.values, i, size, 0));
+            store(t.to.values, to, size, e);
         }
     }
 }

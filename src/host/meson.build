@@ -21,6 +21,7 @@ host_library_sources = files(
 
 host_args = [
   section_args,
+  '-falign-loops=32',      # or a short loop's speed changes with the code around it
   '-fno-math-errno',       # so that a square root needs no libm
   '-ffp-contract=off',     # so that each copy of a loop gives the same bits
   '-fno-strict-aliasing',  # the kernels move elements as words

@@ -44,7 +44,7 @@ SPECIALISED void add_two_terms(const struct k_product *a, k_int i, two_sums *sum
 
 /* One column, from CSR. On short rows each further loop would be a further wrong guess. */
 SPECIALISED void multiply_rows(struct k_product a, struct blend blend, struct span rows,
-                               bool are_long) {
+                               bool are_long, bool fetches_b) {
     k_int i = index_at(a.a.offsets, rows.first);
     for (k_int row = rows.first; row < rows.end; row++) {
         k_int end = index_at(a.a.offsets, row + 1);
@@ -52,21 +52,27 @@ SPECIALISED void multiply_rows(struct k_product a, struct blend blend, struct sp
         fetch_entries(&a.a, i + STREAM_AHEAD);
         for (; are_long && i + 8 <= end; i += 8) {
             fetch_entries(&a.a, i + 8 + STREAM_AHEAD);
+            for (k_int k = 0; fetches_b && k < 8; k++)
+                fetch_element(&a.a, i + k, a.b);
             IN_REGISTERS (k, 4)
                 add_two_terms(&a, i + 2 * k, &sums);
         }
         value sum = are_long ? sums[0] + sums[1] : 0;
-        for (; i < end; i++)
+        for (; i < end; i++) {
+            if (fetches_b)
+                fetch_element(&a.a, i, a.b);
             sum += term(&a, i);
+        }
         blend_into(along(a.c.at, row, a.c.row_step), blend, sum);
     }
 }
 
-SPECIALISED void multiply_vector(struct k_product a, struct blend blend, struct span rows) {
+SPECIALISED void multiply_vector(struct k_product a, struct blend blend, struct span rows,
+                                 bool fetches_b) {
     if (IS_TUNED && a.a.count > 12 * a.a.rows)
-        multiply_rows(a, blend, rows, true);
+        multiply_rows(a, blend, rows, true, fetches_b);
     else
-        multiply_rows(a, blend, rows, false);
+        multiply_rows(a, blend, rows, false, fetches_b);
 }
 
 /* Columns that lie side by side in B, from CSR. */
@@ -151,16 +157,18 @@ SPECIALISED struct k_product plain(struct k_product a, bool wide) {
 static void one_column(const struct k_product *product, struct blend blend, struct span rows) {
     struct k_product a = as_csr(product);
     if (!is_plain(&a) || a.b.row_step != SIZE) {
-        multiply_vector(a, blend, rows);
+        multiply_vector(a, blend, rows, false);
         return;
     }
     a.b.row_step = SIZE;
     if (a.a.indices.wide)
-        multiply_vector(plain(a, true), blend, rows);
+        multiply_vector(plain(a, true), blend, rows, false);
+    else if (is_scattered(&a.a, rows))
+        multiply_vector(plain(a, false), blend, rows, true);
     else if (blend.reads)
-        multiply_vector(plain(a, false), blend, rows);
+        multiply_vector(plain(a, false), blend, rows, false);
     else
-        multiply_vector(plain(a, false), (struct blend){blend.alpha}, rows);
+        multiply_vector(plain(a, false), (struct blend){blend.alpha}, rows, false);
 }
 
 static void packed_columns(const struct k_product *product, struct blend blend, struct span rows,

@@ -16,7 +16,7 @@ SPECIALISED void scatter_entry(const struct k_product *a, value alpha, k_int row
 }
 
 /* For contiguous vectors and 32-bit CSR. */
-static void scatter_vector(struct k_product a, value alpha) {
+SPECIALISED void scatter_vector(struct k_product a, value alpha, bool fetches_c) {
     const int *offsets = AT(const int, a.a.offsets.at);
     const int *cols = AT(const int, a.a.indices.at);
     value *y = AT(value, a.c.at);
@@ -24,8 +24,11 @@ static void scatter_vector(struct k_product a, value alpha) {
     for (k_int row = 0, i = offsets[0]; row < a.a.rows; row++) {
         value x = mul(alpha, conjugate_if(a.conjugate_b, AT(const value, a.b.at)[row]));
         fetch_entries(&a.a, i + STREAM_AHEAD);
-        for (k_int end = offsets[row + 1]; i < end; i++)
+        for (k_int end = offsets[row + 1]; i < end; i++) {
+            if (fetches_c)
+                fetch_element(&a.a, i, a.c);
             y[cols[i]] += mul(conjugate_if(a.conjugate_a, AT(const value, a.a.values)[i]), x);
+        }
     }
 }
 
@@ -38,7 +41,10 @@ static void scatter_matrix(struct k_product a, value alpha) {
     }
     a.a = unbased(a.a);
     if (a.cols == 1 && !a.a.indices.wide && a.b.row_step == SIZE && a.c.row_step == SIZE) {
-        scatter_vector(a, alpha);
+        if (IS_TUNED && is_scattered(&a.a, (struct span){0, a.a.rows}))
+            scatter_vector(a, alpha, true);
+        else
+            scatter_vector(a, alpha, false);
         return;
     }
     for (k_int row = 0, i = a.a.base; row < a.a.rows; row++)

@@ -105,6 +105,28 @@ SPECIALISED void fetch_entries(const struct k_rows *a, k_int i) {
     __builtin_prefetch(AT(void, indices_from(a->indices, i).at));
 }
 
+/* Whether these rows of CSR, which is unbased, jump about in a vector too large for the nearer
+ * caches. It looks at a few entries, and at those one row on. */
+static inline bool is_scattered(const struct k_rows *a, struct span rows) {
+    enum { LARGE = 1 << 21, SAMPLES = 8 };
+    k_int first = index_at(a->offsets, rows.first);
+    k_int step = (index_at(a->offsets, rows.end) - first) / (SAMPLES + 1);
+    k_int mean_row = smaller(a->count / a->rows, step);
+    int jumps = 0;
+    for (k_int i = first; step && a->count > LARGE && i < first + SAMPLES * step; i += step) {
+        k_int distance = index_at(a->indices, i) - index_at(a->indices, i + mean_row);
+        jumps += distance > LARGE / 2 || distance < -LARGE / 2;
+    }
+    return jumps > SAMPLES / 2;
+}
+
+/* Fetches what a later entry of such a matrix will need of the vector. */
+SPECIALISED void fetch_element(const struct k_rows *a, k_int i, struct k_dense vector) {
+    enum { AHEAD = 64 };
+    k_int later = index_at(a->indices, smaller(i + AHEAD, a->count - 1 + a->base));
+    __builtin_prefetch(AT(void, along(vector.at, later, SIZE)));
+}
+
 /* What becomes of a sum. Only half precision may have a result of another type, f32. */
 struct blend {
     value alpha, beta;
