@@ -22,11 +22,12 @@ foreach name, extra : {
   'memory': [inside_fake],
   'modules': [inside_fake],
   'streams': [inside_fake],
+  'writes': [],
 }
   program = executable('test_' + name, 'test_@0@.c'.format(name),
     link_with: fixture, dependencies: [test_base, loader_static_dep, extra])
   test(name, program, env: on_fakes, depends: fake_files, suite: 'api', timeout: 300)
-  if name.startswith('bad_') or name == 'conversions'
+  if name.startswith('bad_') or name in ['conversions', 'writes']
     test(name + '_on_the_gpu', program, suite: 'gpu', is_parallel: false)
     test(name + '_on_the_host', program, suite: 'host', env: {'CSL_TEST_HOST': 'own'})
   endif

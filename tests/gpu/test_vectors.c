@@ -24,9 +24,8 @@ struct pair {
     struct dense Y;
 };
 
-static struct pair random_pair(void) {
-    struct pair p = {random_floating_type()};
-    int64_t size = random_size();
+static struct pair pair_of(csl_type type, int64_t size) {
+    struct pair p = {type};
     p.y = host_random(p.type, size, 1, 100);
     p.at = scratch(sizeof *p.at * (size_t)size);
     int64_t nnz = 0;
@@ -51,6 +50,11 @@ static struct pair random_pair(void) {
                           upload(p.type, p.x.at, nnz, random_offset()), base, &p.X));
     keep(p.X);
     return p;
+}
+
+static struct pair random_pair(void) {
+    csl_type type = random_floating_type();
+    return pair_of(type, random_size());
 }
 
 static void expect_pair(const struct pair *p) {
@@ -111,10 +115,8 @@ SWEEP(sparse_rot, 400) {
     expect_pair(&p);
 }
 
-SWEEP(sparse_dot, 400) {
-    struct pair p = random_pair();
+static void expect_dot(struct pair p, csl_op op) {
     p.Y = put_dense(&p.y, vector_layout(p.type));
-    csl_op op = random_op();
     csl_scalar result = result_place(compute_type(p.type));
     MUST(csl_spvec_dot(gpu, op, p.X, p.Y.vector, &result));
     number wanted = 0;
@@ -122,6 +124,17 @@ SWEEP(sparse_dot, 400) {
         wanted +=
             (op == CSL_OP_CONJUGATE_TRANSPOSE ? conj(p.x.at[k]) : p.x.at[k]) * p.y.at[p.at[k]];
     expect_result(compute_type(p.type), result, wanted);
+}
+
+SWEEP(sparse_dot, 400) {
+    struct pair p = random_pair();
+    expect_dot(p, random_op());
+}
+
+/* cuSPARSE 11 is not given so many entries. */
+SWEEP(long_complex_sparse_dots, 1) {
+    for (csl_op op = CSL_OP_NONE; op <= CSL_OP_CONJUGATE_TRANSPOSE; op++)
+        expect_dot(pair_of(CSL_C64, 200000), op);
 }
 
 /* One for the whole sweep, since making it takes far longer than a case. */
@@ -243,7 +256,7 @@ STRETCHED_SWEEP(sparse_gather_and_scatter, 1, 8)
 STRETCHED_SWEEP(sparse_rot, 1, 16)
 STRETCHED_SWEEP(sparse_dot, 1, 16)
 
-GPU_TESTS(T(sparse_axpby), T(sparse_gather_and_scatter), T(sparse_rot), T(sparse_dot),
-          T(sparse_axpby_stretched), T(sparse_gather_and_scatter_stretched),
+GPU_TESTS(T(long_complex_sparse_dots), T(sparse_axpby), T(sparse_gather_and_scatter), T(sparse_rot),
+          T(sparse_dot), T(sparse_axpby_stretched), T(sparse_gather_and_scatter_stretched),
           T(sparse_rot_stretched), T(sparse_dot_stretched), T(blas_updates), T(blas_reductions),
           T(blas_gemm))

@@ -132,6 +132,10 @@ TEST(a_stream_decides_where_any_goes) {
         assert_int_equal(csl_context_device(made_with(&(csl_context_options){
                              CSL_DEVICE_ANY, .stream = new_stream(owners[i])})),
                          csl_context_device(owners[i]));
+    csl_context *context;
+    const csl_context_options options = {CSL_DEVICE_ANY, .stream = new_stream(second)};
+    fake.failing_call = fake.calls + 1;
+    assert_refused(csl_context_create(&options, &context), CSL_ERR_NVIDIA, "failed");
 }
 
 TEST(the_operands_of_host_and_gpu_do_not_mix) {

@@ -22,7 +22,7 @@ static csl_dnvec *filled(csl_type type, int64_t size, double value) {
 }
 
 static void expect_near(double got, double wanted) {
-    if (!(fabs(got / wanted - 1) < 1e-5))
+    if (!(fabs(got / wanted - 1) < 2e-6))
         FAIL("got %g, not %g", got, wanted);
 }
 
@@ -131,6 +131,66 @@ TEST(spgemm_takes_a_very_wide_matrix) {
                         sizeof values);
 }
 
+/* Each row of B has the same random columns, so many meet in the table. */
+TEST(spgemm_tells_columns_with_one_hash_apart) {
+    enum { LENGTH = 500, WIDE = 1 << 30 };
+    static int cols[3 * LENGTH];
+    static double values[3 * LENGTH];
+    uint64_t seed = 0;
+    csl_spmat *B;
+    csl_spmat *C;
+    for (int i = 0; i < 3 * LENGTH; i++) {
+        cols[i] = i < LENGTH ? i * (WIDE / LENGTH) + (int)(next_random(&seed) % 1000000)
+                             : cols[i - LENGTH];
+        values[i] = i % LENGTH;
+    }
+    assert_ok(csl_csr_from_host(gpu, 3, WIDE, ARRAY_OF(int, 0, LENGTH, 2 * LENGTH, 3 * LENGTH),
+                                CSL_ARRAY(cols, 3 * LENGTH), CSL_ARRAY(values, 3 * LENGTH), &B));
+    assert_ok(csl_spgemm(gpu, ONE, A, keep(B), NULL, &C));
+    csl_spmat_fields f = csl_spmat_get(keep(C));
+    assert_int_equal(f.nnz, 3 * LENGTH);
+    assert_memory_equal(csl_buffer_raw(f.indices), cols, sizeof cols);
+    for (int i = 0; i < 3 * LENGTH; i++)
+        assert_true(((const double *)csl_buffer_raw(f.values))[i] ==
+                    ((double[]){2, 5, 10})[i / LENGTH] * values[i]);
+}
+
+/* A permutation, and then its transpose. The arrays end where the fetching must. */
+TEST(a_vector_beyond_the_caches_is_fetched_ahead) {
+    enum { N = 1 << 23, JUMP = 3000017 };
+    csl_buffer *offsets;
+    csl_buffer *cols;
+    csl_spmat *P;
+    csl_dnvec *in = filled(CSL_F32, N, 0);
+    csl_dnvec *out = filled(CSL_F32, N, 0);
+    float *given = csl_buffer_raw(csl_dnvec_values(in));
+    const float *got = csl_buffer_raw(csl_dnvec_values(out));
+    assert_ok(csl_buffer_create(gpu, CSL_I32, N + 1, &offsets) ||
+              csl_buffer_create(gpu, CSL_I32, N, &cols));
+    int *starts = csl_buffer_raw(keep(offsets));
+    int *places = csl_buffer_raw(keep(cols));
+    starts[0] = 1;
+    for (int i = 0; i < N; i++) {
+        starts[i + 1] = i + 2;
+        places[i] = (int)((int64_t)i * JUMP % N) + 1;
+        given[i] = (float)i;
+    }
+    const csl_spmat_fields f = {CSL_CSR,
+                                N,
+                                N,
+                                N,
+                                1,
+                                offsets,
+                                .indices = cols,
+                                .values = csl_dnvec_values(filled(CSL_F32, N, 2))};
+    assert_ok(csl_spmat_create(gpu, &f, &P));
+    assert_ok(csl_spmv(gpu, ONE, keep(P), in, ZERO, out, NULL) ||
+              csl_spmv(gpu, ONE, P, out, ONE, in, &(csl_product_options){CSL_OP_TRANSPOSE}));
+    for (int i = 0; i < N; i++)
+        if (got[i] != (float)(2 * (places[i] - 1)) || given[i] != (float)(5 * i))
+            FAIL("element %d is %g and %g", i, got[i], given[i]);
+}
+
 /* Row `hub` and its column are full, with 4 n on the diagonal. The rest of that is 4. */
 static csl_spmat *arrow(int n, int hub) {
     int *rows = calloc(6 * (size_t)n, sizeof *rows);
@@ -171,8 +231,9 @@ TEST(factorisations_skip_along_a_full_row) {
     }
 }
 
-RUN_FIXTURES(F(a_long_row_in_f32_stays_precise), F(a_norm_neither_overflows_nor_underflows),
-             F(a_long_sum_in_f32_stays_precise),
+RUN_FIXTURES(F(spgemm_tells_columns_with_one_hash_apart),
+             F(a_vector_beyond_the_caches_is_fetched_ahead), F(a_long_row_in_f32_stays_precise),
+             F(a_norm_neither_overflows_nor_underflows), F(a_long_sum_in_f32_stays_precise),
              F(the_first_largest_is_found_across_the_parts_of_a_job),
              F(a_pivot_may_have_no_reciprocal), F(spgemm_takes_a_very_wide_matrix),
              F(factorisations_skip_along_a_full_row))

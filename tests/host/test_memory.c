@@ -98,10 +98,20 @@ TEST(each_allocation_fails_in_turn_and_nothing_is_kept) {
     assert_true(number > 100);
 }
 
+static bool can_empty_a_cache(void) {
+    csl_context *context;
+    csl_buffer *buffer;
+    if (csl_context_create(&(csl_context_options){CSL_DEVICE_HOST}, &context) ||
+        csl_buffer_create(context, CSL_I8, 1 << 20, &buffer))
+        return false;
+    csl_release(buffer);
+    return !csl_cuda_trim(csl_context_cuda(context)) && !csl_cuda_cached(csl_context_cuda(context));
+}
+
 TEST(a_forked_child_makes_contexts_of_its_own) {
     if (fork() == 0)
         _exit(csl_buffer_zero(gpu, csl_dnvec_values(y)) != CSL_ERR_FORKED ||
-              do_everything(&(csl_context_options){CSL_DEVICE_HOST}));
+              do_everything(&(csl_context_options){CSL_DEVICE_HOST}) || !can_empty_a_cache());
     int status = 1;
     wait(&status);
     assert_int_equal(status, 0);
