@@ -64,24 +64,27 @@ struct coordinates {
     size_t count;
 };
 
-/* By column, and then by row. */
+/* By row, and then each row by column. */
 static void sort_coordinates(const void *job) {
     const struct coordinates c = *(const struct coordinates *)job;
     struct keyed *items = c.room;
     struct keyed *spare = c.room + c.count;
     for (size_t i = 0; i < c.count; i++)
-        items[i] = (struct keyed){c.cols[i], (int)i};
+        items[i] = (struct keyed){c.rows[i], (int)i};
     const struct keyed *sorted = csl_host_sort(items, spare, c.count);
-    for (size_t i = 0; i < c.count; i++)
-        items[i] = (struct keyed){c.rows[sorted[i].position], sorted[i].position};
-    sorted = csl_host_sort(items, spare, c.count);
     for (size_t i = 0; i < c.count; i++) {
-        c.positions[i] = sorted[i].position;
         c.rows[i] = sorted[i].key;
-        items[i].key = c.cols[sorted[i].position];
+        items[i] = (struct keyed){c.cols[sorted[i].position], sorted[i].position};
     }
-    for (size_t i = 0; i < c.count; i++)
-        c.cols[i] = items[i].key;
+    for (size_t first = 0, end = 0; first < c.count; first = end) {
+        while (end < c.count && c.rows[end] == c.rows[first])
+            end++;
+        sorted = csl_host_sort(items + first, spare, end - first);
+        for (size_t i = first; i < end; i++) {
+            c.cols[i] = sorted[i - first].key;
+            c.positions[i] = sorted[i - first].position;
+        }
+    }
 }
 
 static int measure_sort(void *handle, int m, int n, int nnz, const void *rows, const void *cols,

@@ -11,11 +11,36 @@
 #include "kernels/kernels.def"
 #undef K_KERNEL
 
+/* Where a GPU searches for each entry's row, or each row's start, one thread can walk. */
 static void list_rows_in_order(const void *arguments) {
     const struct k_list_rows a = *(const struct k_list_rows *)arguments;
     for (k_int row = 0, i = 0; row < a.rows; row++)
         for (k_int end = index_at(a.offsets, row + 1) - a.base; i < end; i++)
             AT(int, a.to_rows)[i] = (int)row;
+}
+
+static void expand_in_order(const void *arguments) {
+    const struct k_expand a = *(const struct k_expand *)arguments;
+    if (a.layout != K_COMPRESSED || a.batch > 1) {
+        run_expand(arguments);
+        return;
+    }
+    list_rows_in_order(&(struct k_list_rows){
+        .to_rows = a.to_rows, .offsets = a.offsets, .rows = a.rows, .base = a.base});
+    for (k_int i = 0; i < a.count; i++)
+        AT(int, a.to_cols)[i] = (int)(index_at(a.indices, i) - a.base);
+}
+
+static void compress_in_order(const void *arguments) {
+    const struct k_compress a = *(const struct k_compress *)arguments;
+    for (k_int m = 0; m < a.batch; m++) {
+        struct k_indices numbers = indices_from(a.row_numbers, m * a.stride);
+        for (k_int row = 0, i = 0; row <= a.rows; row++) {
+            while (i < a.count && index_at(numbers, i) < row + a.base + m * a.shift)
+                i++;
+            store_index(a.offsets, m * (a.rows + 1) + row, a.to_base + i);
+        }
+    }
 }
 
 /* A transposition uses whole cache lines on both sides, with few of them open at a time. */
@@ -76,10 +101,13 @@ static struct kernel {
     const char *name;
     void (*run)(const void *arguments);
 } kernels[] = {
+    /* The first with a name is taken. */
     {"multiply", csl_host_multiply},
     {"check_structure", check_structure_quickly},
     {"check_diagonal", check_diagonal_quickly},
     {"list_rows", list_rows_in_order},
+    {"expand", expand_in_order},
+    {"compress", compress_in_order},
     {"copy_dense", copy_dense_in_strips},
 #define K_KERNEL(name, ...) {#name, run_##name},
 #include "kernels/kernels.def"
