@@ -62,6 +62,7 @@ SPECIALISED void multiply_rows(struct k_product a, struct blend blend, struct sp
             if (fetches_b)
                 fetch_element(&a.a, i, a.b);
             sum += term(&a, i);
+            __asm__("" : "+r"(i)); /* or it becomes two pointers, which cost more on short rows */
         }
         blend_into(along(a.c.at, row, a.c.row_step), blend, sum);
     }
