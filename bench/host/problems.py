@@ -57,7 +57,7 @@ def blocks(side: int) -> Matrix:
     return definite(3 * side**2, pattern.row, pattern.col)
 
 
-# The loops were not tuned on the last three.
+# The loops were not tuned on the last two.
 MATRICES: dict[str, Callable[[], Matrix]] = {
     "grid 64²": lambda: grid(64),
     "random 2,000": lambda: scattered(2000, 5),

@@ -6,6 +6,9 @@
 /* The columns that are taken at once if they do not lie side by side in B. */
 enum { FEW = 4 };
 
+/* The entries of a row that are taken at once, if rows are short and if they are long. */
+enum { SHORT_STEP = 4, LONG_STEP = 8 };
+
 /* How many entries ahead the rows of B are fetched. */
 enum { ROWS_AHEAD = 12 };
 
@@ -42,27 +45,32 @@ SPECIALISED void add_two_terms(const struct k_product *a, k_int i, two_sums *sum
 #endif
 }
 
-/* One column, from CSR. On short rows each further loop would be a further wrong guess. */
+/* Keeps an index from becoming two pointers, whose setting up would weigh on short rows. */
+#define KEEP_INDEX(i) __asm__("" : "+r"(i))
+
+/* One column, from CSR. A row gets only two loops, since the end of each is a wrong guess. */
 SPECIALISED void multiply_rows(struct k_product a, struct blend blend, struct span rows,
-                               bool are_long, bool fetches_b) {
+                               int at_once, bool fetches_b) {
     k_int i = index_at(a.a.offsets, rows.first);
     for (k_int row = rows.first; row < rows.end; row++) {
         k_int end = index_at(a.a.offsets, row + 1);
         two_sums sums = {0, 0};
         fetch_entries(&a.a, i + STREAM_AHEAD);
-        for (; are_long && i + 8 <= end; i += 8) {
-            fetch_entries(&a.a, i + 8 + STREAM_AHEAD);
-            for (k_int k = 0; fetches_b && k < 8; k++)
+        for (; IS_TUNED && i + at_once <= end; i += at_once) {
+            if (at_once == LONG_STEP)
+                fetch_entries(&a.a, i + at_once + STREAM_AHEAD);
+            for (k_int k = 0; fetches_b && k < at_once; k++)
                 fetch_element(&a.a, i + k, a.b);
-            IN_REGISTERS (k, 4)
+            IN_REGISTERS (k, at_once / 2)
                 add_two_terms(&a, i + 2 * k, &sums);
+            KEEP_INDEX(i);
         }
-        value sum = are_long ? sums[0] + sums[1] : 0;
+        value sum = sums[0] + sums[1];
         for (; i < end; i++) {
             if (fetches_b)
                 fetch_element(&a.a, i, a.b);
             sum += term(&a, i);
-            __asm__("" : "+r"(i)); /* or it becomes two pointers, which cost more on short rows */
+            KEEP_INDEX(i);
         }
         blend_into(along(a.c.at, row, a.c.row_step), blend, sum);
     }
@@ -71,9 +79,9 @@ SPECIALISED void multiply_rows(struct k_product a, struct blend blend, struct sp
 SPECIALISED void multiply_vector(struct k_product a, struct blend blend, struct span rows,
                                  bool fetches_b) {
     if (IS_TUNED && a.a.count > 12 * a.a.rows)
-        multiply_rows(a, blend, rows, true, fetches_b);
+        multiply_rows(a, blend, rows, LONG_STEP, fetches_b);
     else
-        multiply_rows(a, blend, rows, false, fetches_b);
+        multiply_rows(a, blend, rows, SHORT_STEP, fetches_b);
 }
 
 /* Columns that lie side by side in B, from CSR. */
