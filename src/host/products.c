@@ -17,8 +17,16 @@ void csl_host_multiply(const void *product) {
                        is_typed ? csl_host_arithmetic(type)->multiply : multiply_any_types, a);
 }
 
-static void scatter(const void *product) {
-    csl_host_arithmetic(((const struct k_product *)product)->c.type)->scatter(product);
+struct scattering {
+    struct k_product scaling, adding;
+};
+
+/* C is scaled on this thread too, or it would have to come back from the other cores' caches. */
+static void scatter(const void *job) {
+    const struct scattering *s = job;
+    const struct arithmetic *arithmetic = csl_host_arithmetic(s->adding.c.type);
+    arithmetic->multiply(&s->scaling, (struct share){0, 1});
+    arithmetic->scatter(&s->adding);
 }
 
 static int spmm(void *handle, int op_a, int op_b, const void *alpha, void *A, void *B,
@@ -37,16 +45,14 @@ static int spmm(void *handle, int op_a, int op_b, const void *alpha, void *A, vo
     bool transposed = op_a != NV_CUSPARSE_OPERATION_NON_TRANSPOSE;
     if (!transposed && p.a.layout != K_COO)
         return QUEUE(handle, csl_host_multiply, p);
-    struct k_product scaling = p;
-    scaling.a = (struct k_rows){.rows = c->rows, .layout = K_COMPRESSED};
-    scaling.alpha = (struct k_scalar){0};
-    QUEUE(handle, csl_host_multiply, scaling);
+    struct scattering job = {p, p};
+    job.scaling.a = (struct k_rows){.rows = c->rows, .layout = K_COMPRESSED};
+    job.scaling.alpha = (struct k_scalar){0};
     if (!transposed) {
-        struct k_indices rows = p.a.offsets;
-        p.a.offsets = p.a.indices;
-        p.a.indices = rows;
+        job.adding.a.offsets = p.a.indices;
+        job.adding.a.indices = p.a.offsets;
     }
-    return QUEUE(handle, scatter, p);
+    return QUEUE(handle, scatter, job);
 }
 
 static int spmv(void *handle, int op, const void *alpha, void *A, void *x, const void *beta,
