@@ -119,10 +119,12 @@ const struct keyed *csl_host_order_row(const struct table *t, struct row_slots *
 SPECIALISED void count_columns(struct spgemm p, k_int row, struct table t, enum row_kind kind,
                                int *length) {
     int count = 0;
-    EACH_PRODUCT (p, row, i, k) {
-        unsigned slot = slot_for(&t, kind, AT(const int, p.b.indices.at)[k]);
-        if (kind != REGULAR || t.marks[slot] != t.mark)
-            count += take_slot(&t, slot) || kind == REGULAR;
+    EACH_ENTRY (i, p.a, row) {
+        EACH_ENTRY (k, p.b, AT(const int, p.a.indices.at)[i]) {
+            unsigned slot = slot_for(&t, kind, AT(const int, p.b.indices.at)[k]);
+            if (kind != REGULAR || t.marks[slot] != t.mark)
+                count += take_slot(&t, slot) || kind == REGULAR;
+        }
     }
     *length = count;
 }

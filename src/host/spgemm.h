@@ -86,16 +86,12 @@ SPECIALISED unsigned slot_for(const struct table *t, enum row_kind kind, int col
     return slot;
 }
 
-/* Each product of a row: A's entry i times B's entry k. */
-/* NOLINTBEGIN(bugprone-macro-parentheses): i and k are declared. */
-#define EACH_PRODUCT(p, row, i, k)                                                                 \
-    for (int i = AT(const int, (p).a.offsets.at)[row],                                             \
-             last_ = AT(const int, (p).a.offsets.at)[(row) + 1];                                   \
-         (i) < last_; (i)++)                                                                       \
-        for (int through_ = AT(const int, (p).a.indices.at)[i],                                    \
-                 k = AT(const int, (p).b.offsets.at)[through_],                                    \
-                 past_ = AT(const int, (p).b.offsets.at)[through_ + 1];                            \
-             (k) < past_; (k)++)
+/* The position i of each entry in a row. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): i is declared. */
+#define EACH_ENTRY(i, matrix, row)                                                                 \
+    for (k_int i = AT(const int, (matrix).offsets.at)[row],                                        \
+               i##_end = AT(const int, (matrix).offsets.at)[(row) + 1];                            \
+         (i) < i##_end; (i)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The slots of a row, and room to sort them. It starts as zeros, but for the arrays. */

@@ -7,17 +7,20 @@
 /* It lists each slot as it is first taken, and may write one place past them. */
 SPECIALISED void sum_products(struct spgemm p, k_int row, struct table t, enum row_kind kind,
                               unsigned *slots) {
-    EACH_PRODUCT (p, row, i, k) {
-        unsigned slot = slot_for(&t, kind, AT(const int, p.b.indices.at)[k]);
-        value product = mul(AT(const value, p.a.values)[i], AT(const value, p.b.values)[k]);
-        value *sum = (value *)t.sums + slot;
-        if (kind == REGULAR && t.marks[slot] == t.mark) {
-            *sum += product;
-            continue;
+    EACH_ENTRY (i, p.a, row) {
+        value of_a = AT(const value, p.a.values)[i];
+        EACH_ENTRY (k, p.b, AT(const int, p.a.indices.at)[i]) {
+            unsigned slot = slot_for(&t, kind, AT(const int, p.b.indices.at)[k]);
+            value product = mul(of_a, AT(const value, p.b.values)[k]);
+            value *sum = (value *)t.sums + slot;
+            if (kind == REGULAR && t.marks[slot] == t.mark) {
+                *sum += product;
+                continue;
+            }
+            *sum = kind == REGULAR ? product : *sum + product;
+            *slots = slot;
+            slots += take_slot(&t, slot) || kind == REGULAR;
         }
-        *sum = kind == REGULAR ? product : *sum + product;
-        *slots = slot;
-        slots += take_slot(&t, slot) || kind == REGULAR;
     }
 }
 
