@@ -57,12 +57,15 @@ static void *cycle(void *path) {
     return NULL;
 }
 
+/* Threads keep each other's plugin loaded, so as many cycles again are run alone. */
 static void run_cycles(void) {
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)
         pthread_create(&threads[i], NULL, cycle, arguments[i % 2]);
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
+    for (int i = 0; i < THREADS; i++)
+        cycle(arguments[i % 2]);
 }
 
 static long descriptors(void) {
