@@ -39,12 +39,12 @@ TEST(a_norm_neither_overflows_nor_underflows) {
 
 TEST(a_long_sum_in_f32_stays_precise) {
     enum { N = 1 << 24 };
-    csl_dnvec *v = filled(CSL_F32, N, 1.1);
+    csl_dnvec *v = filled(CSL_F32, N, 1.3);
     csl_scalar sum;
     assert_ok(csl_blas_dot(new_blas(), CSL_OP_NONE, v, v, &sum, NULL));
-    expect_near(sum.real, 1.21 * N);
+    expect_near(sum.real, 1.69 * N);
     assert_ok(csl_blas_asum(new_blas(), v, &sum, NULL));
-    expect_near(sum.real, 1.1 * N);
+    expect_near(sum.real, 1.3 * N);
 }
 
 static csl_dnmat *matrix_on(csl_dnvec *values, int64_t rows, int64_t cols) {
