@@ -23,6 +23,8 @@ def print_table(heads: Iterable[str], rows: dict[str, list[str]]) -> None:
 
 
 def duration(seconds: float) -> str:
+    if seconds >= 1:
+        return f"{seconds:.3g} s"
     return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} µs"
 
 

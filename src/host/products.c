@@ -21,7 +21,7 @@ struct scattering {
     struct k_product scaling, adding;
 };
 
-/* C is scaled on this thread too, or it would have to come back from the other cores' caches. */
+/* C is scaled on this thread too, so that it stays in the cache of the core that adds to it. */
 static void scatter(const void *job) {
     const struct scattering *s = job;
     const struct arithmetic *arithmetic = csl_host_arithmetic(s->adding.c.type);
