@@ -7,8 +7,7 @@
 CSL_BEGIN_DECLS
 
 /* Devices besides the GPUs, which count from 0. On the host, what would lend or take one of
- * NVIDIA's handles gives NULL or CSL_ERR_UNSUPPORTED, and so do custom operators; see docs/host.md.
- */
+ * NVIDIA's handles gives NULL or CSL_ERR_UNSUPPORTED, as do custom operators. */
 enum {
     CSL_DEVICE_HOST = -1, /* the CPU; it needs no NVIDIA file */
     CSL_DEVICE_ANY = -2   /* for a context: the first GPU that works, or else the host */
@@ -44,8 +43,7 @@ CSL_API csl_status csl_stream_synchronize(csl_stream *stream);
 CSL_API void *csl_stream_raw(const csl_stream *stream);
 
 /* The caller's parallel-for, which the host uses for products and vector operations. It is copied,
- * and must work for as long as the context lives. Results have the same bits with it and without.
- */
+ * and must work while the context lives. Results have the same bits with it and without. */
 typedef struct csl_parallel {
     /* Calls task(job, i) once for each i from 0 to count - 1, in any order and on any threads, and
      * returns when all are done. No task waits for another. It must not use this context. */

@@ -4,7 +4,7 @@
  * - Threads: one at a time for each context; overlapping use is CSL_ERR_BUSY. Operands that are
  *   only read may be shared between contexts on any threads.
  * - Order: work is queued on the context's stream, or on the host done at once. The thread's CUDA
- * context is left as it was.
+ *   context is left as it was.
  * - Ownership: the caller releases what comes back through a pointer to a pointer, which is NULL
  *   on failure. Objects hold what they are made from, so any order of release is right.
  * - Errors: CSL_ERR_ARGUMENT and CSL_ERR_STRUCTURE name the argument; CSL_ERR_UNSUPPORTED and
