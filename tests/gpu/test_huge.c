@@ -1,4 +1,4 @@
-/* Products with about 2^31 entries, and a factorisation of very many rows. */
+/* Products with about 2^31 entries or elements, and a factorisation of very many rows. */
 #include "gpu/driver.h"
 #include "gpu/operands.h"
 #include "gpu/types.h"
@@ -90,6 +90,27 @@ SWEEP(just_under_2_to_the_31_entries, 1) {
     multiply(ones(CSL_I32, INT32_MAX - 5), CSL_OP_NONE, 1, CSL_COLUMN_MAJOR);
 }
 
+/* Some releases of cuBLAS refuse it in one piece. The elements run through 0 to 6 again and again,
+ * so a column of 585 * 7 + 1 has 585 such rounds, and its first element once more. */
+SWEEP(transposed_gemv_on_over_2_to_the_31_complex_elements, 1) {
+    constexpr int64_t rows = 585 * 7 + 1;
+    constexpr int64_t cols = (1 << 19) + 3;
+    require_device_memory(36);
+    const csl_dnmat_fields f = {rows, cols, CSL_COLUMN_MAJOR,
+                                .values = repeated(CSL_C64, ramp(7, 0, 1), rows * cols)};
+    struct host x = ramp(rows, 1, 0);
+    struct host y = ramp(cols, 0, 1);
+    struct dense X = put_dense(&x, vector_layout(CSL_C64));
+    struct dense Y = put_dense(&y, vector_layout(CSL_C64));
+    csl_dnmat *A;
+    MUST(csl_dnmat_create(gpu, &f, &A));
+    MUST(csl_blas_gemv(shared_blas(), CSL_OP_TRANSPOSE, csl_real(1), keep(A), X.vector, csl_real(2),
+                       Y.vector));
+    for (int64_t j = 0; j < cols; j++)
+        y.at[j] = (double)(585 * 21 + j % 7 + 2 * j);
+    expect_dense(Y, &y);
+}
+
 /* cuSPARSE alone says only "invalid value". */
 SWEEP(ilu0_of_250_million_rows_works_or_names_the_limit, 1) {
     constexpr int64_t rows = 250'000'000;
@@ -110,4 +131,5 @@ SWEEP(ilu0_of_250_million_rows_works_or_names_the_limit, 1) {
 }
 
 GPU_TESTS(T(more_than_2_to_the_31_entries), T(just_under_2_to_the_31_entries),
+          T(transposed_gemv_on_over_2_to_the_31_complex_elements),
           T(ilu0_of_250_million_rows_works_or_names_the_limit))
