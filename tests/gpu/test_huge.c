@@ -107,7 +107,7 @@ SWEEP(transposed_gemv_on_over_2_to_the_31_complex_elements, 1) {
     MUST(csl_blas_gemv(shared_blas(), CSL_OP_TRANSPOSE, csl_real(1), keep(A), X.vector, csl_real(2),
                        Y.vector));
     for (int64_t j = 0; j < cols; j++)
-        y.at[j] = (double)(585 * 21 + j % 7 + 2 * j);
+        y.at[j] = 585.0 * 21 + (double)(j % 7 + 2 * j);
     expect_dense(Y, &y);
 }
 
